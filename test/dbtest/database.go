@@ -1,0 +1,79 @@
+// Package dbtest gives each test a database of its own, on the server that
+// the command test/cmd/withdb started.
+package dbtest
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// Variable names the environment variable that holds the server's URL, as
+// mysql://user:password@host:port/ with one host or several joined by commas.
+const Variable = "LINKFOLD_TEST_SERVER"
+
+// URL returns the address of a new, empty database that is dropped when the
+// test ends. Without a server it returns "", which stands for SQLite.
+func URL(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv(Variable)
+	if server == "" {
+		return ""
+	}
+	return On(t, server)
+}
+
+// On is URL for a server that the test started itself.
+func On(t testing.TB, server string) string {
+	t.Helper()
+	name := "test_" + strings.ToLower(rand.Text()[:12])
+	if err := execute(server, "CREATE DATABASE "+name); err != nil {
+		t.Fatalf("create a test database: %v", err)
+	}
+	t.Cleanup(func() {
+		if err := execute(server, "DROP DATABASE IF EXISTS "+name); err != nil {
+			t.Logf("drop the test database: %v", err)
+		}
+	})
+	return server + name
+}
+
+// execute uses the first host that takes the statement, since a test may have
+// killed some.
+func execute(server, statement string) error {
+	account, hosts, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(server, "mysql://"), "/"), "@")
+	cfg := mysql.NewConfig()
+	cfg.User, cfg.Passwd, _ = strings.Cut(account, ":")
+	cfg.Net, cfg.TLSConfig, cfg.Logger = "tcp", "preferred", &mysql.NopLogger{}
+
+	var failures error
+	for host := range strings.SplitSeq(hosts, ",") {
+		cfg.Addr = host
+		err := executeOn(cfg, statement)
+		if err == nil {
+			return nil
+		}
+		failures = errors.Join(failures, err)
+	}
+	return failures
+}
+
+func executeOn(cfg *mysql.Config, statement string) error {
+	connector, err := mysql.NewConnector(cfg)
+	if err != nil {
+		return err
+	}
+	db := sql.OpenDB(connector)
+	defer db.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	_, err = db.ExecContext(ctx, statement)
+	return err
+}
