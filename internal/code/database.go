@@ -5,6 +5,15 @@ import (
 	"fmt"
 )
 
+// TicketIDs is how many adjacent IDs one AUTO_INCREMENT value stands for:
+// ticket 1 is IDs 1 to 16. Writing a row for each ID would cost a good part of
+// what writing its link does.
+const TicketIDs = 16
+
+// Tickets returns how many tickets hold n IDs, which is also the number of the
+// ticket that holds the ID n.
+func Tickets[N int | uint64](n N) N { return (n + TicketIDs - 1) / TicketIDs }
+
 // A Counter is the database's AUTO_INCREMENT counter.
 type Counter interface {
 	// ReserveIDs returns at least n new IDs, ascending but not always adjacent.
@@ -49,8 +58,8 @@ func (s *DatabaseSource) reserve(ctx context.Context, n int) ([]uint64, error) {
 			_ = s.mark.raise(ids[len(ids)-1])
 			return ids, nil
 		}
-		if err := s.counter.SkipIDs(ctx, seen+rewindMargin); err != nil {
-			return nil, fmt.Errorf("move the ID counter past its mark: %w", err)
+		if err := s.pass(ctx, seen); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -59,19 +68,31 @@ func (s *DatabaseSource) reserve(ctx context.Context, n int) ([]uint64, error) {
 // fell, moves it past the mark and says so. A server calls it every second, so
 // that even an idle node knows how far the counter had come.
 func (s *DatabaseSource) Check(ctx context.Context) (fell bool, err error) {
-	seen := s.mark.read()
-	highest, err := s.counter.HighestID(ctx)
+	highest, fell, err := s.highest(ctx)
 	if err != nil {
-		return false, fmt.Errorf("read the ID counter: %w", err)
-	}
-	if fell = highest < seen; fell {
-		highest = seen + rewindMargin
-		if err := s.counter.SkipIDs(ctx, highest); err != nil {
-			return false, fmt.Errorf("move the ID counter past its mark: %w", err)
-		}
+		return false, err
 	}
 	if err := s.mark.raise(highest); err != nil {
 		return fell, fmt.Errorf("save the ID mark: %w", err)
 	}
 	return fell, nil
+}
+
+// highest returns where the counter stands, after moving it if it fell.
+func (s *DatabaseSource) highest(ctx context.Context) (id uint64, fell bool, err error) {
+	seen := s.mark.read()
+	if id, err = s.counter.HighestID(ctx); err != nil {
+		return 0, false, fmt.Errorf("read the ID counter: %w", err)
+	}
+	if id >= seen {
+		return id, false, nil
+	}
+	return seen + rewindMargin, true, s.pass(ctx, seen)
+}
+
+func (s *DatabaseSource) pass(ctx context.Context, seen uint64) error {
+	if err := s.counter.SkipIDs(ctx, seen+rewindMargin); err != nil {
+		return fmt.Errorf("move the ID counter past its mark: %w", err)
+	}
+	return nil
 }

@@ -25,25 +25,22 @@ const (
 type stock struct {
 	// reserve returns at least n new IDs. Calls to it never overlap.
 	reserve func(ctx context.Context, n int) ([]uint64, error)
-	// turn is a lock that a caller can give up waiting for.
-	turn     chan struct{}
+	turn     turn
 	ids      []uint64
 	block    int
 	reserved time.Time
 }
 
 func newStock(reserve func(context.Context, int) ([]uint64, error)) *stock {
-	return &stock{reserve: reserve, turn: make(chan struct{}, 1)}
+	return &stock{reserve: reserve, turn: make(turn, 1)}
 }
 
 // Next implements Source.
 func (s *stock) Next(ctx context.Context, n int) ([]uint64, error) {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := s.turn.take(ctx); err != nil {
+		return nil, err
 	}
+	defer s.turn.release()
 	if missing := n - len(s.ids); missing > 0 {
 		block, err := s.reserve(ctx, max(missing, nextBlock(s.block, time.Since(s.reserved))))
 		if err != nil {
@@ -63,3 +60,18 @@ func nextBlock(last int, lasted time.Duration) int {
 	}
 	return min(last/int(lasted/blockLife), maxBlock)
 }
+
+// A turn, made with room for one, is a lock that a caller can give up waiting
+// for, as it must when the holder waits on a frozen database.
+type turn chan struct{}
+
+func (t turn) take(ctx context.Context) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t turn) release() { <-t }
