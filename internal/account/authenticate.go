@@ -1,0 +1,86 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"linkfold/internal/fault"
+)
+
+// lookupTimeout bounds a read that several requests share.
+const lookupTimeout = 5 * time.Second
+
+// IsKey reports whether a bearer token has the form of an API key, as opposed to a provider's token.
+func IsKey(token string) bool {
+	return strings.HasPrefix(token, secretPrefix) || strings.HasPrefix(token, publishablePrefix)
+}
+
+// Authenticate returns the actor behind an API key. origin is the request's Origin header, which a
+// publishable key must list. It is cheap enough to call for every request and every message of a stream.
+func (s *Service) Authenticate(ctx context.Context, secret, origin string) (Actor, error) {
+	if secret == "" {
+		return Actor{}, fault.New(fault.Unauthenticated, "", "Send an API key in the header Authorization: Bearer KEY.")
+	}
+	key, err := s.keys.Get(ctx, hashOf(secret), otter.LoaderFunc[Hash, *Key](s.loadKey))
+	if err != nil && !errors.Is(err, otter.ErrNotFound) {
+		return Actor{}, err
+	}
+	actor, err := s.keyActor(key, DoorAPI)
+	if err == nil && key.Publishable && !slices.Contains(key.Origins, origin) {
+		return Actor{}, fault.New(fault.Forbidden, "", "This publishable key cannot be used from the origin %s.", fault.Quote(origin))
+	}
+	return actor, err
+}
+
+// PublishesTo reports whether a live publishable key lists origin, which thereby gets CORS.
+func (s *Service) PublishesTo(ctx context.Context, origin string) (bool, error) {
+	origins, err := s.origins.Get(ctx, struct{}{}, otter.LoaderFunc[struct{}, map[string]bool](s.loadOrigins))
+	return origins[origin], err
+}
+
+func (s *Service) keyActor(key *Key, door Door) (Actor, error) {
+	switch {
+	case key == nil:
+		return Actor{}, fault.New(fault.Unauthenticated, "", "This API key is not known.")
+	case !key.RevokedAt.IsZero():
+		return Actor{}, fault.New(fault.Unauthenticated, "", "This API key was revoked.")
+	case !key.Live(s.now()):
+		return Actor{}, fault.New(fault.Unauthenticated, "", "This API key has expired.")
+	}
+	return admit(Actor{User: key.User, Key: key, Door: door})
+}
+
+func (s *Service) loadKey(ctx context.Context, hash Hash) (*Key, error) {
+	ctx, cancel := shared(ctx)
+	defer cancel()
+	key, err := s.store.KeyByHash(ctx, hash)
+	if err == nil && key == nil {
+		return nil, otter.ErrNotFound
+	}
+	return key, err
+}
+
+func (s *Service) loadOrigins(ctx context.Context, _ struct{}) (map[string]bool, error) {
+	ctx, cancel := shared(ctx)
+	defer cancel()
+	keys, err := s.store.Keys(ctx, 0)
+	origins := map[string]bool{}
+	for _, key := range keys {
+		if key.Live(s.now()) && !key.User.Disabled {
+			for _, origin := range key.Origins {
+				origins[origin] = true
+			}
+		}
+	}
+	return origins, err
+}
+
+// shared detaches a load from the request that began it, since others wait for the same answer.
+func shared(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), lookupTimeout)
+}

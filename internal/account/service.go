@@ -1,0 +1,91 @@
+// Package account knows who is calling: users, their API keys, their outside identities and their sessions.
+package account
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+)
+
+// ErrExists is the Store's answer when a unique name or identity is taken.
+var ErrExists = errors.New("already exists")
+
+// Store keeps accounts. A lookup that finds nothing returns nil and no error.
+type Store interface {
+	// AddUser stores user together with its identities, or nothing.
+	AddUser(ctx context.Context, user User, identities ...Identity) error
+	SaveUser(ctx context.Context, user User) error
+	UserByID(ctx context.Context, id int64) (*User, error)
+	// UserByName ignores letter case.
+	UserByName(ctx context.Context, name string) (*User, error)
+	UserByIdentity(ctx context.Context, identity Identity) (*User, error)
+	Users(ctx context.Context) ([]User, error)
+	// Identities returns every user's outside identities, by user ID.
+	Identities(ctx context.Context) (map[int64][]Identity, error)
+	IdentitiesOf(ctx context.Context, userID int64) ([]Identity, error)
+	// SetIdentity points identity at a user, whether or not it is known yet.
+	SetIdentity(ctx context.Context, identity Identity, userID int64) error
+
+	AddKey(ctx context.Context, key Key, hash Hash) error
+	KeyByHash(ctx context.Context, hash Hash) (*Key, error)
+	KeyByID(ctx context.Context, id string) (*Key, error)
+	// Keys returns a user's keys, or everyone's for ID 0, newest first.
+	Keys(ctx context.Context, userID int64) ([]Key, error)
+	RevokeKey(ctx context.Context, id string, at time.Time) error
+
+	AddSession(ctx context.Context, hash Hash, session Session) error
+	SessionByHash(ctx context.Context, hash Hash) (*Session, error)
+	// RemoveSession reports whether this call removed it.
+	RemoveSession(ctx context.Context, hash Hash) (bool, error)
+	RemoveSessionsOf(ctx context.Context, userID int64) error
+	RemoveExpiredSessions(ctx context.Context, now time.Time) error
+}
+
+// Hash is what is stored of a secret. The secrets are long and random, so a fast hash is enough.
+type Hash [sha256.Size]byte
+
+func hashOf(secret string) Hash { return sha256.Sum256([]byte(secret)) }
+
+// remembered is how long a node trusts what it has read of a key, and so how long a change made
+// through another node takes to hold here.
+const remembered = time.Second
+
+// Service applies the rules about accounts.
+type Service struct {
+	store   Store
+	now     func() time.Time
+	keys    *otter.Cache[Hash, *Key]
+	origins *otter.Cache[struct{}, map[string]bool]
+}
+
+// NewService returns a Service over store. Close it when done.
+func NewService(store Store, now func() time.Time) *Service {
+	return &Service{
+		store: store,
+		now:   now,
+		keys: otter.Must(&otter.Options[Hash, *Key]{
+			MaximumSize:      10_000,
+			ExpiryCalculator: otter.ExpiryWriting[Hash, *Key](remembered),
+		}),
+		origins: otter.Must(&otter.Options[struct{}, map[string]bool]{
+			ExpiryCalculator: otter.ExpiryWriting[struct{}, map[string]bool](remembered),
+		}),
+	}
+}
+
+// Close stops the caches' housekeeping.
+func (s *Service) Close() {
+	s.keys.StopAllGoroutines()
+	s.origins.StopAllGoroutines()
+}
+
+// forget makes a change to a user or key hold at once on this node.
+func (s *Service) forget() {
+	s.keys.InvalidateAll()
+	s.origins.InvalidateAll()
+}
+
+func (s *Service) timestamp() time.Time { return s.now().UTC().Truncate(time.Microsecond) }

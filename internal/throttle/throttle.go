@@ -1,0 +1,70 @@
+// Package throttle limits how often each of many clients may do something.
+package throttle
+
+import (
+	"context"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/time/rate"
+)
+
+// maxClients bounds memory. Beyond it the least active clients are forgotten.
+const maxClients = 100_000
+
+// Throttle gives each key an allowance that refills evenly over a minute.
+type Throttle[K comparable] struct {
+	perMinute int
+	now       func() time.Time
+	buckets   *otter.Cache[K, *rate.Limiter]
+}
+
+// New returns a Throttle. A perMinute of 0 allows everything.
+func New[K comparable](perMinute int, now func() time.Time) *Throttle[K] {
+	return &Throttle[K]{
+		perMinute: perMinute,
+		now:       now,
+		buckets:   otter.Must(&otter.Options[K, *rate.Limiter]{MaximumSize: maxClients}),
+	}
+}
+
+// PerMinute is the allowance of each key.
+func (t *Throttle[K]) PerMinute() int { return t.perMinute }
+
+// Take spends n of key's allowance, or nothing when less is left.
+func (t *Throttle[K]) Take(key K, n int) bool {
+	return t.perMinute == 0 || t.bucket(key).AllowN(t.now(), n)
+}
+
+// Refund gives back one unit. Taking before an attempt and refunding a good one limits failures exactly,
+// however many attempts run at once.
+func (t *Throttle[K]) Refund(key K) { t.Take(key, -1) }
+
+// Exhausted reports whether key has nothing left, without remembering a key that has spent nothing.
+func (t *Throttle[K]) Exhausted(key K) bool {
+	bucket, ok := t.buckets.GetIfPresent(key)
+	return ok && bucket.TokensAt(t.now()) < 1
+}
+
+// Pace spends n of key's allowance, waiting for it to refill as needed.
+func (t *Throttle[K]) Pace(ctx context.Context, key K, n int) error {
+	for n > 0 && t.perMinute > 0 {
+		step, now := min(n, t.perMinute), t.now()
+		reservation := t.bucket(key).ReserveN(now, step)
+		select {
+		case <-time.After(reservation.DelayFrom(now)):
+			n -= step
+		case <-ctx.Done():
+			reservation.CancelAt(t.now())
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (t *Throttle[K]) bucket(key K) *rate.Limiter {
+	bucket, _ := t.buckets.ComputeIfAbsent(key, func() (*rate.Limiter, bool) {
+		return rate.NewLimiter(rate.Limit(t.perMinute)/60, t.perMinute), false
+	})
+	return bucket
+}

@@ -1,0 +1,100 @@
+// Package webaddr reads web addresses as a browser does, and writes their scheme and host canonically.
+package webaddr
+
+import (
+	"errors"
+	"iter"
+	"strings"
+
+	whatwg "github.com/nlnwa/whatwg-url/url"
+)
+
+// These errors complete a sentence that starts with the input.
+var (
+	errHost   = errors.New("is not a host name such as example.com")
+	errOrigin = errors.New("is not an origin such as https://example.com")
+)
+
+const maxHostBytes = 255
+
+// Host returns the canonical host[:port] of what someone typed as a bare host or as a URL with no path.
+func Host(typed string) (string, error) {
+	typed = strings.TrimSpace(typed)
+	if !strings.Contains(typed, "://") {
+		typed = "https://" + typed
+	}
+	u, err := Parse(typed)
+	if err != nil || !u.isOrigin() {
+		return "", errHost
+	}
+	return u.Host, nil
+}
+
+// Hostname is Host without the port or a final dot. A leading "*." is dropped: lists of hosts always cover subdomains.
+func Hostname(typed string) (string, error) {
+	host, err := Host(strings.TrimPrefix(strings.TrimSpace(typed), "*."))
+	return StripPort(host), err
+}
+
+// Origin returns scheme://host[:port] as a browser sends it.
+func Origin(typed string) (string, error) {
+	u, err := Parse(typed)
+	if err != nil || !u.isOrigin() {
+		return "", errOrigin
+	}
+	return u.Scheme + "://" + u.Host, nil
+}
+
+func (u URL) isOrigin() bool {
+	return u.IsWeb() && (u.Rest == "" || u.Rest == "/") && !strings.Contains(u.Host, "*") && len(u.Host) <= maxHostBytes
+}
+
+// StripPort removes the port and a final dot from a canonical host.
+func StripPort(host string) string {
+	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
+		host = host[:colon]
+	}
+	return strings.TrimRight(host, ".")
+}
+
+// HostnameOf returns the host name in a URL that Parse has written, or "" when it has none.
+func HostnameOf(canonical string) string {
+	_, rest, _ := strings.Cut(canonical, ":")
+	rest, ok := strings.CutPrefix(rest, "//")
+	if !ok {
+		return ""
+	}
+	host, _ := cutAuthority(rest)
+	return StripPort(strings.ToLower(host))
+}
+
+// Parents yields a host name and then each domain above it: a.example.com, example.com, com.
+func Parents(hostname string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for hostname != "" && yield(hostname) {
+			_, hostname, _ = strings.Cut(hostname, ".")
+		}
+	}
+}
+
+func canonicalHost(scheme, authority string) (string, bool) {
+	if isCanonicalName(authority) {
+		return authority, true
+	}
+	u, err := whatwg.Parse(scheme + "://" + authority + "/")
+	if err != nil {
+		return "", false
+	}
+	return u.Host(), true
+}
+
+// isCanonicalName recognises the common host that the full parser, which is far slower, would leave as it is.
+func isCanonicalName(host string) bool {
+	for i := range len(host) {
+		if c := host[i]; (c < 'a' || c > 'z') && (c < '0' || c > '9') && c != '.' && c != '-' {
+			return false
+		}
+	}
+	last := host[strings.LastIndexByte(host, '.')+1:]
+	return last != "" && last[0] >= 'a' && !strings.Contains(host, "xn--")
+}
