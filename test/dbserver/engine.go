@@ -20,6 +20,13 @@ const (
 	MySQL   Engine = "mysql"
 )
 
+// The engines that run as a Cluster.
+const (
+	Galera           Engine = "galera"
+	GroupReplication Engine = "group-replication"
+	Spider           Engine = "spider"
+)
+
 // MySQLVariable names the environment variable that holds the path of MySQL's
 // mysqld, for when that is not on PATH.
 const MySQLVariable = "LINKFOLD_TEST_MYSQLD"
@@ -75,6 +82,6 @@ func (e Engine) program(ctx context.Context) (string, error) {
 		}
 		return "", fmt.Errorf("MySQL is %w: put its mysqld on PATH or set %s", ErrNotInstalled, MySQLVariable)
 	default:
-		return "", fmt.Errorf("unknown engine %q", e)
+		return "", fmt.Errorf("%q is not a single server", e)
 	}
 }

@@ -32,6 +32,7 @@ type Process struct {
 	program string
 	args    []string
 	ready   func(context.Context) error
+	account *syscall.Credential // Nil runs the server as ourselves.
 
 	mu     sync.Mutex
 	pid    int
@@ -92,6 +93,10 @@ func (p *Process) start(ctx context.Context, once ...string) error {
 	if err := p.launch(context.WithoutCancel(ctx), once); err != nil {
 		return err
 	}
+	return p.awaitReady(ctx)
+}
+
+func (p *Process) awaitReady(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for {
@@ -120,6 +125,7 @@ func (p *Process) launch(ctx context.Context, once []string) error {
 	cmd.Args = append(cmd.Args, once...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, log, log
 	cmd.SysProcAttr = childAttributes()
+	cmd.SysProcAttr.Credential = p.account
 
 	started, exited := make(chan error), make(chan struct{})
 	go func() {

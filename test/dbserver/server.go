@@ -55,8 +55,10 @@ func Start(ctx context.Context, engine Engine, opts Options) (*Server, error) {
 }
 
 // URL addresses the server without naming a database, as dbtest.On takes it.
-func (s *Server) URL() string {
-	return "mysql://" + User + ":" + s.Password + "@" + s.Addr + "/"
+func (s *Server) URL() string { return serverURL(s.Password, s.Addr) }
+
+func serverURL(password, hosts string) string {
+	return "mysql://" + User + ":" + password + "@" + hosts + "/"
 }
 
 // Socket is the path of the server's Unix socket.
@@ -91,6 +93,23 @@ func (s *Server) Exec(ctx context.Context, statements ...string) error {
 		if _, err := db.ExecContext(ctx, statement); err != nil {
 			return fmt.Errorf("%s: %w", statement, err)
 		}
+	}
+	return nil
+}
+
+// expect fails unless the query gives the wanted value.
+func (s *Server) expect(ctx context.Context, query, want string) error {
+	db, err := s.Open("")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	var got string
+	if err := db.QueryRowContext(ctx, query).Scan(&got); err != nil {
+		return err
+	}
+	if got != want {
+		return fmt.Errorf("%s gives %s, not %s", query, got, want)
 	}
 	return nil
 }
@@ -145,7 +164,8 @@ func engineArgs(engine Engine, durable bool) []string {
 	return args
 }
 
-// install creates the system tables and User, and leaves the server running.
+// install creates the system tables and User, and leaves the server running
+// with once added to its arguments.
 func (s *Server) install(ctx context.Context, once ...string) error {
 	cmd := exec.CommandContext(ctx, s.program, append(s.storageArgs(), "--initialize-insecure")...)
 	if s.engine == MariaDB {

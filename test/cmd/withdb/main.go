@@ -21,7 +21,7 @@ import (
 
 type options struct {
 	Durable bool            `help:"Keep the data on disk and sync every commit."`
-	Engine  dbserver.Engine `arg:"" enum:"mariadb,mysql" help:"One of ${enum}."`
+	Engine  dbserver.Engine `arg:"" enum:"mariadb,mysql,galera,group-replication,spider" help:"One of ${enum}."`
 	Command []string        `arg:"" help:"The command to run, after --."`
 }
 
@@ -35,7 +35,7 @@ func (o *options) run() (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	server, err := dbserver.Start(ctx, o.Engine, dbserver.Options{Durable: o.Durable})
+	server, err := dbserver.StartCluster(ctx, o.Engine, dbserver.Options{Durable: o.Durable})
 	if err != nil {
 		return err
 	}
