@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [public, npm, cluster]
+  build-tags: [public, npm, cluster, faults, install]
 
 linters:
   default: standard

@@ -19,6 +19,9 @@ import (
 	"linkfold/test/dbtest"
 )
 
+// exitNotInstalled lets make test tell a missing server from a failed test.
+const exitNotInstalled = 69
+
 type options struct {
 	Durable bool            `help:"Keep the data on disk and sync every commit."`
 	Engine  dbserver.Engine `arg:"" enum:"mariadb,mysql,galera,group-replication,spider" help:"One of ${enum}."`
@@ -28,7 +31,12 @@ type options struct {
 func main() {
 	var opts options
 	cli := kong.Parse(&opts, kong.Description("Run a command beside a throwaway database server."))
-	cli.FatalIfErrorf(opts.run())
+	err := opts.run()
+	if errors.Is(err, dbserver.ErrNotInstalled) {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(exitNotInstalled)
+	}
+	cli.FatalIfErrorf(err)
 }
 
 func (o *options) run() (err error) {

@@ -1,0 +1,85 @@
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+CLUSTERS  ?= galera group-replication spider
+# Passed to every go test, such as TESTFLAGS=-race.
+TESTFLAGS ?=
+
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+TEST  = go test -count=1 -timeout 20m $(TESTFLAGS)
+TAGS  = public,npm,cluster,faults,install
+
+# The packages whose tests ask test/dbtest for a database.
+DATABASE_TESTS = $(shell go list -test -f '{{range .Deps}}{{if eq . "linkfold/test/dbtest"}}{{$$.ImportPath}}{{end}}{{end}}' ./... | sed -n 's/\.test$$//p')
+# The packages that have tests behind the build tag $(1).
+tagged = $(sort $(dir $(shell grep -rlE --include='*_test.go' --exclude-dir=node_modules '^//go:build (.* )?$(1)( |$$)' .)))
+NPM_PROJECTS = $(dir $(shell find . -name node_modules -prune -o -name package.json -print))
+
+.PHONY: help build run test test-public test-npm test-cluster test-faults test-install bench lint generate dist bin/withdb
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/linkfold
+	$(BUILD) -o bin/linkfold ./server/cmd/linkfold
+
+run: build ## Serve on SQLite, with the data in ./data
+	bin/linkfold serve
+
+bin/withdb:
+	go build -o $@ ./test/cmd/withdb
+
+# withdb exits with 69 when the server is not installed.
+test: bin/withdb ## Test on SQLite, and on MariaDB and MySQL where installed
+	$(TEST) ./...
+	@covered=SQLite; \
+	for engine in mariadb mysql; do \
+		echo "Testing on $$engine"; \
+		if bin/withdb $$engine -- $(TEST) $(DATABASE_TESTS); then covered="$$covered, $$engine"; \
+		elif [ $$? -ne 69 ] || [ -n "$$CI" ]; then exit 1; fi; \
+	done; \
+	echo "Databases covered: $$covered"
+
+test-public: ## Test against the public data sets in ../shared/public
+	$(TEST) -tags public $(call tagged,public)
+
+test-npm: $(NPM_PROJECTS:%=%node_modules/.package-lock.json) ## Type-check the scripts; test with npm clients and Chromium
+	for project in $(NPM_PROJECTS); do (cd $$project && npx --no tsc) || exit 1; done
+	$(TEST) -tags npm $(call tagged,npm)
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
+
+test-cluster: bin/withdb ## Test several nodes, then everything else, on each of CLUSTERS
+	for engine in $(CLUSTERS); do \
+		$(TEST) -tags cluster ./test/cluster -run "TestCluster/$$engine" && \
+		bin/withdb $$engine -- $(TEST) -p 1 $(DATABASE_TESTS) || exit 1; \
+	done
+
+test-faults: ## Break nodes and databases under load, and check that nothing is lost
+	$(TEST) -tags faults ./test/faults
+
+test-install: ## Run the binaries that make dist and go install give
+	$(TEST) -tags install ./test/install
+
+bench: ## Measure against nginx; BENCHFLAGS=--help lists the options
+	go run ./test/bench $(BENCHFLAGS)
+
+lint: ## Run go vet and golangci-lint
+	go vet -tags $(TAGS) ./...
+	golangci-lint run
+
+generate: ## Regenerate the GraphQL code
+	go generate ./...
+
+DIST ?= dist
+
+dist: ## Build an archive for each of PLATFORMS, and checksums, in dist/
+	mkdir -p $(DIST)
+	rm -rf $(DIST)/linkfold_* $(DIST)/SHA256SUMS
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=linkfold_$(VERSION)_$${os}_$$arch; \
+		GOOS=$$os GOARCH=$$arch $(BUILD) -o $(DIST)/$$name/ ./server/cmd/linkfold; \
+		cp -R README.md CHANGELOG.md docs $(DIST)/$$name; \
+		(cd $(DIST); if [ $$os = windows ]; then zip -qr $$name.zip $$name; else tar -czf $$name.tar.gz $$name; fi; rm -r $$name); \
+	done
+	cd $(DIST) && shasum -a 256 linkfold_* > SHA256SUMS
