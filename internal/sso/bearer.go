@@ -1,0 +1,61 @@
+package sso
+
+import (
+	"context"
+	"crypto/sha256"
+	"strings"
+	"time"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+)
+
+// verdictLifetime is how long a token is spared a new signature check and a new question to the provider.
+const verdictLifetime = 5 * time.Minute
+
+// verdict is the decision on a genuine token.
+type verdict struct {
+	who       person
+	refused   error
+	expiresAt time.Time
+}
+
+// Authenticate returns the actor behind one of the provider's ID or access tokens. Opaque tokens are refused,
+// because nothing in them says which application they were issued for.
+func (s *Service) Authenticate(ctx context.Context, bearer string) (account.Actor, error) {
+	if strings.Count(bearer, ".") != 2 {
+		return account.Actor{}, refusal(nil, "This is neither an API key nor a JWT of the sign-in provider.")
+	}
+	hash := sha256.Sum256([]byte(bearer))
+	v, known := s.verdicts.GetIfPresent(hash)
+	if !known {
+		var err error
+		if v, err = s.judge(ctx, bearer); err != nil {
+			return account.Actor{}, err
+		}
+		s.verdicts.Set(hash, v)
+	}
+	switch {
+	case s.now().After(v.expiresAt):
+		return account.Actor{}, errExpired()
+	case v.refused != nil:
+		return account.Actor{}, v.refused
+	}
+	return s.identify(ctx, v.who, account.DoorAPI)
+}
+
+func (s *Service) judge(ctx context.Context, bearer string) (verdict, error) {
+	p, err := s.provider(ctx)
+	if err != nil {
+		return verdict{}, err
+	}
+	token, err := s.verify(ctx, p, bearer, s.config.Audiences)
+	if err != nil {
+		return verdict{}, err
+	}
+	who, err := s.admit(ctx, p, token, bearer)
+	if err != nil && !fault.Is(err, fault.Forbidden) {
+		return verdict{}, err
+	}
+	return verdict{who: who, refused: err, expiresAt: token.Expiry}, nil
+}
