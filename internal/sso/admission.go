@@ -24,13 +24,14 @@ type person struct {
 type claims map[string]json.RawMessage
 
 // admit applies the configured domains and groups. Many providers leave the address and the groups out of
-// their tokens, so before refusing it asks their UserInfo endpoint with accessToken.
+// their tokens, so before refusing such a token it asks their UserInfo endpoint with accessToken.
 func (s *Service) admit(ctx context.Context, p *provider, token *oidc.IDToken, accessToken string) (person, error) {
 	var said claims
 	if err := token.Claims(&said); err != nil {
 		return person{}, refusal(err, "This token is not valid here.")
 	}
-	if s.config.admits(said) != nil && p.UserInfoEndpoint() != "" {
+	silent := len(s.config.Domains) > 0 && said["email_verified"] == nil || len(s.config.Groups) > 0 && said[s.config.GroupsClaim] == nil
+	if silent && s.config.admits(said) != nil && p.UserInfoEndpoint() != "" {
 		info, err := p.UserInfo(oidc.ClientContext(ctx, s.client), oauth2.StaticTokenSource(&oauth2.Token{AccessToken: accessToken}))
 		if isOutage(err) {
 			return person{}, s.unavailable(ctx, err)
