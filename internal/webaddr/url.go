@@ -3,6 +3,7 @@ package webaddr
 import (
 	"errors"
 	"net/netip"
+	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -68,6 +69,11 @@ func Parse(typed string) (URL, error) {
 	}
 	u := URL{Scheme: scheme}
 	if !u.IsWeb() {
+		if after, ok := strings.CutPrefix(rest, "//"); ok {
+			if authority, _ := cutAuthority(after); strings.Contains(authority, "@") {
+				return URL{}, errCredentials
+			}
+		}
 		u.Rest = Escape(rest)
 		return u, nil
 	}
@@ -155,3 +161,6 @@ func startsWithHost(text string) bool {
 	first, _ := utf8.DecodeRuneInString(host[dot+1:])
 	return dot > 0 && host[0] != '.' && unicode.IsLetter(first) && !strings.ContainsFunc(host, unicode.IsSpace)
 }
+
+// EscapePath writes text so that it stays one path in a URL.
+func EscapePath(text string) string { return (&url.URL{Path: text}).EscapedPath() }

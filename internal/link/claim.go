@@ -1,0 +1,108 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"linkfold/internal/code"
+	"linkfold/internal/fault"
+)
+
+func (l *Link) appendClaims(claims []Claim) []Claim {
+	claims = append(claims, Claim{Key: l.Key})
+	if l.IsAlias {
+		claims = append(claims, Claim{Key: l.folded(), Spelling: l.Code})
+	}
+	return claims
+}
+
+// assignCodes gives each link an ID and a free code, and returns those that got one. Generated codes are so rarely
+// taken that they are only looked up when careful is set, after a collision.
+func (s *Service) assignCodes(ctx context.Context, fresh []*pending, careful bool) ([]*pending, error) {
+	held := make(map[Key]bool, len(fresh))
+	for open := fresh; len(open) > 0; {
+		if err := s.issue(ctx, open); err != nil {
+			return nil, err
+		}
+		var wanted []Key
+		for _, p := range open {
+			if !p.settled && p.chosen {
+				wanted = append(wanted, p.Link.Key, p.Link.folded())
+			} else if !p.settled && careful {
+				wanted = append(wanted, p.Link.Key)
+			}
+		}
+		if err := s.findHeld(ctx, wanted, held); err != nil {
+			return nil, err
+		}
+		var again []*pending
+		for _, p := range open {
+			if !p.settled && !p.take(held) && !p.settled {
+				again = append(again, p)
+			}
+		}
+		open = again
+	}
+	return slices.DeleteFunc(fresh, func(p *pending) bool { return p.settled }), nil
+}
+
+// findHeld adds to held those of wanted that the Store has.
+func (s *Service) findHeld(ctx context.Context, wanted []Key, held map[Key]bool) error {
+	claims, err := s.store.Claims(ctx, wanted)
+	for key := range claims {
+		held[key] = true
+	}
+	return err
+}
+
+// issue gives an ID to the links that have none, and a code made from it unless the caller chose one.
+func (s *Service) issue(ctx context.Context, open []*pending) error {
+	lacking := slices.DeleteFunc(slices.Clone(open), func(p *pending) bool { return p.issued })
+	if len(lacking) == 0 {
+		return nil
+	}
+	ids, err := s.ids.Next(ctx, len(lacking))
+	if err != nil {
+		return err
+	}
+	for i, p := range lacking {
+		l := p.Link
+		l.Serial, p.issued = ids[i], true
+		var err error
+		switch {
+		case p.chosen:
+		case p.attempt >= code.MaxAttempts:
+			err = code.ErrFull
+		case l.Protected():
+			l.Code = code.Unguessable(s.codeWidth)
+		default:
+			l.Code, err = s.scheme.Code(l.Serial, l.URL, p.attempt)
+		}
+		if errors.Is(err, code.ErrFull) {
+			p.fail(&fault.Error{Code: fault.Unavailable, Message: "No code could be made: " + err.Error() + ".", Cause: err})
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// take adds the link's code to held. If it is there already, a chosen code fails and a generated one is given up.
+func (p *pending) take(held map[Key]bool) bool {
+	l := p.Link
+	switch {
+	// An imported code must not capture another spelling of an alias either.
+	case p.chosen && (held[l.Key] || held[l.folded()]):
+		p.fail(fault.New(fault.AliasTaken, "alias", "%s is taken. Choose another alias.", fault.Quote(l.Code)))
+		return false
+	case held[l.Key] || isReserved(l.Code):
+		p.attempt++
+		p.issued = false
+		return false
+	case l.IsAlias:
+		held[l.folded()] = true
+	}
+	held[l.Key] = true
+	return true
+}

@@ -1,0 +1,122 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// maxRounds bounds how often a batch starts over because another node took one of its codes or URLs first.
+const maxRounds = 60
+
+// pending is a link on its way into the Store.
+type pending struct {
+	Result
+	// settled is set once Result is final.
+	settled bool
+	// chosen marks a code that the caller gave, and so cannot be swapped for another.
+	chosen bool
+	// reusable and request are the digests by which the link may exist already, or zero.
+	reusable, request Digest
+	// unlessRepeat is a mistake that does not count if the link exists already.
+	unlessRepeat error
+	// issued is set while the link has an ID and a code to try.
+	issued bool
+	// attempt counts the generated codes that were taken.
+	attempt int
+}
+
+func (p *pending) fail(err error) { p.Result, p.settled = Result{Err: err}, true }
+
+// plan is one transaction's worth of writes.
+type plan struct {
+	fresh []*pending
+	// repeats found their link, but have an idempotency key to record.
+	repeats []repeat
+	stale   []DigestEntry
+}
+
+// commit writes a batch of creates in one transaction. It reads first and then only inserts, so primary keys alone
+// decide races with other nodes: the loser reads again.
+func (s *Service) commit(ctx context.Context, open []*pending) error {
+	collided := false
+	for round := 0; len(open) > 0; round++ {
+		if round == maxRounds {
+			return fmt.Errorf("creating %d links: %w in %d rounds", len(open), ErrConflict, maxRounds)
+		}
+		plan, err := s.findRepeats(ctx, open, round)
+		if err != nil {
+			return err
+		}
+		if plan.fresh, err = s.assignCodes(ctx, plan.fresh, collided); err != nil {
+			return err
+		}
+		switch err := s.write(ctx, plan); {
+		case errors.Is(err, ErrConflict):
+			collided = true
+		case err != nil:
+			return err
+		}
+		open = slices.DeleteFunc(open, func(p *pending) bool { return p.settled })
+	}
+	return nil
+}
+
+func (s *Service) write(ctx context.Context, plan plan) (err error) {
+	if len(plan.fresh)+len(plan.repeats) == 0 {
+		return nil
+	}
+	links := make([]*Link, 0, len(plan.fresh))
+	claims := make([]Claim, 0, len(plan.fresh))
+	digests := make([]DigestEntry, 0, len(plan.fresh))
+	for _, p := range plan.fresh {
+		l := p.Link
+		if l.Digest = p.reusable; l.Digest == (Digest{}) {
+			l.Digest = ownDigest(l)
+		}
+		links, claims, digests = append(links, l), l.appendClaims(claims), append(digests, l.digestEntry())
+		if p.request != (Digest{}) {
+			digests = append(digests, DigestEntry{Digest: p.request, Key: l.Key})
+		}
+	}
+	for _, r := range plan.repeats {
+		digests = append(digests, DigestEntry{Digest: r.pending.request, Key: r.link.Key})
+	}
+
+	s.cache.Fill(func() []*Target {
+		err = s.store.Transact(ctx, func(tx Tx) error {
+			return inTurn(
+				func() error { return tx.RemoveDigests(ctx, plan.stale) },
+				func() error { return tx.AddClaims(ctx, claims) },
+				func() error { return tx.AddDigests(ctx, digests) },
+				func() error { return tx.Add(ctx, links) },
+				func() error { return tx.Announce(ctx, Created, keysOf(links)) },
+			)
+		})
+		if err != nil {
+			return nil
+		}
+		return targetsOf(links)
+	})
+	if err != nil {
+		return err
+	}
+	for _, p := range plan.fresh {
+		p.Created, p.settled = true, true
+	}
+	for _, r := range plan.repeats {
+		r.settle()
+	}
+	return nil
+}
+
+// inTurn runs steps until one fails.
+func inTurn(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,196 @@
+package link
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+	"linkfold/internal/webaddr"
+)
+
+const (
+	// MaxBatch bounds the links of one call.
+	MaxBatch = 1000
+	// MaxIdempotencyKeyBytes bounds Draft.IdempotencyKey.
+	MaxIdempotencyKeyBytes = 255
+)
+
+// Draft asks for a link. Only URL is required.
+type Draft struct {
+	URL   string
+	Alias string
+	// Domain is a registered domain's name, or empty for the default.
+	Domain       string
+	Title        string
+	Tags         []string
+	ActiveFrom   *time.Time
+	ExpiresAt    *time.Time
+	MaxClicks    *int
+	Password     string
+	ForwardQuery bool
+	Permanent    bool
+	Rules        []Rule
+	// ForceNew makes a link even though the actor has one for this URL.
+	ForceNew bool
+	// IdempotencyKey makes a repeat by the same user return the first call's link.
+	IdempotencyKey string
+}
+
+// Result is the outcome for one input of a batch. It has either a Link or an Err.
+type Result struct {
+	Link *Link
+	// Created is false when the link existed.
+	Created bool
+	Err     error
+}
+
+// Create makes a link, or finds the one that the actor has for this URL. The link is on disk when it returns.
+func (s *Service) Create(ctx context.Context, actor account.Actor, draft Draft) (l *Link, created bool, err error) {
+	results, err := s.CreateMany(ctx, actor, []Draft{draft})
+	if err != nil {
+		return nil, false, err
+	}
+	return results[0].Link, results[0].Created, results[0].Err
+}
+
+// CreateMany is Create for up to MaxBatch drafts. It returns a Result for each, in order: a bad one fails alone.
+// The error is for what concerns them all: rights, the rate limit, an outage.
+func (s *Service) CreateMany(ctx context.Context, actor account.Actor, drafts []Draft) ([]Result, error) {
+	if err := mayCreate(actor, len(drafts)); err != nil {
+		return nil, err
+	}
+	if err := s.takeAllowance(actor, len(drafts)); err != nil {
+		return nil, err
+	}
+	var passwords hasher
+	now, batch := s.timestamp(), make([]pending, len(drafts))
+	for i := range drafts {
+		p := &batch[i]
+		if p.Err = s.prepare(ctx, p, actor, &drafts[i], &passwords); p.Err == nil {
+			p.Link.CreatedAt = s.creationTime(now)
+			// A retry must find its link even though the expiry has passed meanwhile.
+			p.unlessRepeat = p.Link.checkAlive(&Settings{}, now)
+			p.mayRepeat(actor, &drafts[i])
+		}
+	}
+	return s.submit(ctx, batch)
+}
+
+func mayCreate(actor account.Actor, n int) error {
+	if !actor.Publishable() {
+		if err := actor.MayWrite(); err != nil {
+			return err
+		}
+	}
+	if n > MaxBatch {
+		return invalid("inputs", "One call can create at most %d links, and this one has %d.", MaxBatch, n)
+	}
+	return nil
+}
+
+func (s *Service) takeAllowance(actor account.Actor, n int) error {
+	switch {
+	case actor.Publishable() && !s.keyCreates.Take(actor.Key.ID, n):
+		return fault.New(fault.RateLimited, "", "A publishable key can create %d links a minute. Try again shortly.", s.keyCreates.PerMinute())
+	case !actor.Publishable() && !actor.IsAdmin() && !s.userCreates.Take(actor.User.ID, n):
+		return fault.New(fault.RateLimited, "", "A user can create %d links a minute. Try again shortly.", s.userCreates.PerMinute())
+	}
+	return nil
+}
+
+// prepare checks a draft and turns it into a link that lacks only its code and creation time.
+func (s *Service) prepare(ctx context.Context, p *pending, actor account.Actor, draft *Draft, passwords *hasher) (err error) {
+	if actor.Publishable() && (draft.hasOptions() || draft.IdempotencyKey != "") {
+		return fault.New(fault.Forbidden, "", "A publishable key can only create plain links: give a URL and no option.")
+	}
+	if len(draft.IdempotencyKey) > MaxIdempotencyKeyBytes {
+		return invalid("idempotencyKey", "An idempotency key can have at most %d bytes.", MaxIdempotencyKeyBytes)
+	}
+	l := &Link{Owner: actor.User, Ledger: Ledger{CreatorID: actor.User.ID, Door: actor.Door}}
+	domain, err := s.Domain(ctx, draft.Domain)
+	if err != nil {
+		return err
+	}
+	l.DomainID = domain.ID
+	if draft.Alias != "" {
+		if l.Code, err = cleanAlias(draft.Alias); err != nil {
+			return err
+		}
+		l.IsAlias = true
+	}
+	patch := draft.patch()
+	if err := s.apply(&l.Settings, &patch, passwords); err != nil {
+		return err
+	}
+	if actor.Publishable() && !listsHost(actor.Key.Hosts, l.URL) {
+		return fault.New(fault.InvalidURL, "url", "This publishable key cannot link to %s.", fault.Quote(webaddr.HostnameOf(l.URL)))
+	}
+	l.EndsAt = l.ExpiresAt
+	p.Link, p.chosen = l, l.IsAlias
+	return nil
+}
+
+// mayRepeat notes by which digests the link may turn out to exist.
+func (p *pending) mayRepeat(actor account.Actor, draft *Draft) {
+	if draft.IdempotencyKey != "" {
+		p.request = requestDigest(p.Link.Owner.ID, draft.IdempotencyKey)
+	}
+	if !draft.hasOptions() {
+		p.reusable = reusableDigest(p.Link, actor)
+	}
+}
+
+func (d *Draft) patch() Patch {
+	return Patch{
+		URL: To(d.URL), Title: To(d.Title), Tags: To(d.Tags), ActiveFrom: To(d.ActiveFrom), ExpiresAt: To(d.ExpiresAt),
+		MaxClicks: To(d.MaxClicks), Password: To(d.Password), ForwardQuery: To(d.ForwardQuery), Permanent: To(d.Permanent),
+		Rules: To(d.Rules),
+	}
+}
+
+func (d *Draft) hasOptions() bool {
+	return d.Alias != "" || d.Title != "" || len(d.Tags) > 0 || d.ActiveFrom != nil || d.ExpiresAt != nil || d.MaxClicks != nil ||
+		d.Password != "" || d.ForwardQuery || d.Permanent || len(d.Rules) > 0 || d.ForceNew
+}
+
+func listsHost(hosts []string, destination string) bool {
+	for host := range webaddr.Parents(webaddr.HostnameOf(destination)) {
+		if slices.Contains(hosts, host) {
+			return true
+		}
+	}
+	return false
+}
+
+// submit commits the inputs that passed their checks, along with whatever other callers bring meanwhile.
+func (s *Service) submit(ctx context.Context, batch []pending) ([]Result, error) {
+	if open := unsettled(batch); len(open) > 0 {
+		if err := s.creates.Do(ctx, open...); err != nil {
+			return nil, err
+		}
+	}
+	return s.results(batch), nil
+}
+
+func unsettled(batch []pending) []*pending {
+	open := make([]*pending, 0, len(batch))
+	for i := range batch {
+		if batch[i].Err == nil {
+			open = append(open, &batch[i])
+		}
+	}
+	return open
+}
+
+func (s *Service) results(batch []pending) []Result {
+	results, now := make([]Result, len(batch)), s.now()
+	for i := range batch {
+		if results[i].Err = batch[i].Err; batch[i].Err == nil {
+			results[i] = batch[i].Result
+			s.describe(results[i].Link, now)
+		}
+	}
+	return results
+}

@@ -1,0 +1,114 @@
+package link
+
+import (
+	"context"
+	"strings"
+
+	"linkfold/internal/webaddr"
+)
+
+// directory is the domains and blocked hosts, which every visit consults. It never changes: Reload replaces it.
+type directory struct {
+	domains []Domain
+	byID    map[int32]*Domain
+	// byHost also leads from each former base URL's host to the default domain.
+	byHost  map[string]*Domain
+	blocked map[string]bool
+}
+
+// Reload reads the domains and blocked hosts again.
+func (s *Service) Reload(ctx context.Context) error {
+	// One at a time, or an older read could replace a newer one.
+	if err := s.reloading.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.reloading.Release(1)
+	domains, err := s.store.Domains(ctx)
+	if err != nil {
+		return err
+	}
+	former, err := s.store.FormerHosts(ctx)
+	if err != nil {
+		return err
+	}
+	blocked, err := s.store.BlockedHosts(ctx)
+	if err != nil {
+		return err
+	}
+
+	d := &directory{domains: domains, byID: map[int32]*Domain{}, byHost: map[string]*Domain{}, blocked: map[string]bool{}}
+	scheme, baseHost, _ := strings.Cut(s.baseURL, "://")
+	for i := range domains {
+		domain := &domains[i]
+		if domain.IsDefault() {
+			domain.Name = baseHost
+		}
+		domain.URL = scheme + "://" + domain.Name
+		d.byID[domain.ID], d.byHost[domain.Name] = domain, domain
+	}
+	for _, host := range former {
+		if d.byHost[host] == nil {
+			d.byHost[host] = d.byID[DefaultDomainID]
+		}
+	}
+	for _, entry := range blocked {
+		d.blocked[entry.Host] = true
+	}
+	s.directory.Store(d)
+	return nil
+}
+
+// changeDirectory commits a change to the domains or blocked hosts, and tells every node.
+func (s *Service) changeDirectory(ctx context.Context, write func(Tx) error) error {
+	err := s.store.Transact(ctx, func(tx Tx) error {
+		if err := write(tx); err != nil {
+			return err
+		}
+		return tx.LogChanges(ctx, []Key{{}})
+	})
+	if err != nil {
+		return err
+	}
+	return s.Reload(ctx)
+}
+
+// domain never returns nil. A domain that this node has not heard of yet has no name.
+func (d *directory) domain(id int32) *Domain {
+	if domain := d.byID[id]; domain != nil {
+		return domain
+	}
+	return &Domain{ID: id}
+}
+
+// own finds the domain that a host names. A name with no port covers every port.
+func (d *directory) own(host string) (*Domain, bool) {
+	if domain, ok := d.byHost[host]; ok {
+		return domain, true
+	}
+	domain, ok := d.byHost[webaddr.StripPort(strings.ToLower(host))]
+	if !ok {
+		domain, ok = d.byHost[strings.ToLower(host)]
+	}
+	return domain, ok
+}
+
+// isShortLink reports whether u would come back to this service's redirect handler.
+func (d *directory) isShortLink(u webaddr.URL) bool {
+	if d.byHost[u.Host] == nil && d.byHost[strings.TrimSuffix(u.Host, ".")] == nil {
+		return false
+	}
+	path := u.Path()
+	return path != "/" && path != "/graphql" && !strings.HasPrefix(path, "/-/")
+}
+
+func (d *directory) blocks(destination string) bool {
+	if len(d.blocked) == 0 {
+		return false
+	}
+	for host := range webaddr.Parents(webaddr.HostnameOf(destination)) {
+		if d.blocked[host] {
+			return true
+		}
+	}
+	return false
+}

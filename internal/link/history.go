@@ -1,0 +1,146 @@
+package link
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"linkfold/internal/account"
+)
+
+// MaxHistory bounds the events that History returns for a link.
+const MaxHistory = 100
+
+// Action is a kind of event in a link's life.
+type Action string
+
+// The actions.
+const (
+	Created      Action = "created"
+	Edited       Action = "edited"
+	ArchivedLink Action = "archived"
+	Restored     Action = "restored"
+	HandedOver   Action = "handed_over"
+	TakenDown    Action = "taken_down"
+	// Deleted is announced, but appears in no history.
+	Deleted Action = "deleted"
+)
+
+// Event says who changed what, when and through which door.
+type Event struct {
+	Key
+	Version int
+	At      time.Time
+	// User is zero for the archive job.
+	User    account.User
+	Door    account.Door
+	Action  Action
+	Changes []Change
+}
+
+// Change is one field's old and new value as text. Empty means none. A password shows only that it was set or changed.
+type Change struct {
+	Field string `json:"field"`
+	From  string `json:"from,omitempty"`
+	To    string `json:"to,omitempty"`
+}
+
+// History returns the latest events of each link, newest first, in a fixed number of statements.
+func (s *Service) History(ctx context.Context, actor account.Actor, links []*Link, limit int) ([][]Event, error) {
+	if err := actor.MayRead(); err != nil {
+		return nil, err
+	}
+	if limit < 0 || limit > MaxHistory {
+		return nil, invalid("first", "Ask for 0 to %d events.", MaxHistory)
+	}
+	for _, l := range links {
+		if !l.visibleTo(actor) {
+			return nil, notFound()
+		}
+	}
+	stored, err := s.store.History(ctx, keysOf(links), limit)
+	if err != nil {
+		return nil, err
+	}
+
+	// Creates and the archive job write no history row: the link itself tells of them.
+	histories := make([][]Event, len(links))
+	var userIDs []int64
+	for i, l := range links {
+		var events []Event
+		if l.ArchivedByJob {
+			events = append(events, l.sweepEvent())
+		}
+		events = append(append(events, stored[l.Key]...),
+			Event{Key: l.Key, At: l.CreatedAt, User: account.User{ID: l.CreatorID}, Door: l.Door, Action: Created})
+		histories[i] = events[:min(limit, len(events))]
+		for _, event := range histories[i] {
+			userIDs = append(userIDs, event.User.ID)
+		}
+	}
+	users, err := s.store.UsersByID(ctx, userIDs)
+	for _, events := range histories {
+		for i := range events {
+			events[i].User = users[events[i].User.ID]
+		}
+	}
+	return histories, err
+}
+
+func (l *Link) sweepEvent() Event {
+	return Event{Key: l.Key, Version: l.Version, At: l.ArchivedAt, Door: account.DoorJob, Action: ArchivedLink}
+}
+
+func differences(before, after *Link) []Change {
+	var changes []Change
+	compare := func(field string, show func(*Link) string) {
+		if from, to := show(before), show(after); from != to {
+			changes = append(changes, Change{Field: field, From: from, To: to})
+		}
+	}
+	compare("url", func(l *Link) string { return l.URL })
+	compare("title", func(l *Link) string { return l.Title })
+	compare("tags", func(l *Link) string { return showTags(l.Tags) })
+	compare("activeFrom", func(l *Link) string { return showTime(l.ActiveFrom) })
+	compare("expiresAt", func(l *Link) string { return showTime(l.ExpiresAt) })
+	compare("maxClicks", func(l *Link) string { return showIf(l.MaxClicks > 0, strconv.Itoa(l.MaxClicks)) })
+	compare("password", func(l *Link) string {
+		if before.HasPassword() && l.PasswordHash != before.PasswordHash {
+			return showIf(l.HasPassword(), "changed")
+		}
+		return showIf(l.HasPassword(), "set")
+	})
+	compare("forwardQuery", func(l *Link) string { return strconv.FormatBool(l.ForwardQuery) })
+	compare("permanent", func(l *Link) string { return strconv.FormatBool(l.Permanent) })
+	compare("rules", func(l *Link) string { return showRules(l.Rules) })
+	compare("owner", func(l *Link) string { return l.Owner.Name })
+	return changes
+}
+
+func showIf(set bool, text string) string {
+	if set {
+		return text
+	}
+	return ""
+}
+
+func showTime(t time.Time) string { return showIf(!t.IsZero(), t.Format(time.RFC3339Nano)) }
+
+func showTags(tags []string) string {
+	shown := make([]string, len(tags))
+	for i, tag := range tags {
+		if shown[i] = tag; strings.ContainsAny(tag, `,"`) {
+			shown[i] = strconv.Quote(tag)
+		}
+	}
+	return strings.Join(shown, ", ")
+}
+
+func showRules(rules []Rule) string {
+	lines := make([]string, len(rules))
+	for i, rule := range rules {
+		lines[i] = rule.String()
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,177 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+)
+
+// Record is a link that had a life elsewhere. Unlike a Draft's, its expiry may have passed.
+type Record struct {
+	Draft
+	// Code is kept exactly, and matches in that letter case alone. Give a Code, an Alias or neither.
+	Code string
+	// Owner is nil for the actor. Only admins import for others.
+	Owner *account.User
+	// CreatedAt is nil for now.
+	CreatedAt         *time.Time
+	Clicks, BotClicks int64
+	// Spent is how much of MaxClicks is gone.
+	Spent int
+	// PasswordHash is a bcrypt hash, in place of Password.
+	PasswordHash string
+	Archived     bool
+	// ArchivedAt is nil for now.
+	ArchivedAt *time.Time
+	TakenDown  bool
+}
+
+// Import is CreateMany for records. It never overwrites: a code that leads to the same destination already is a
+// Result that is not Created, and one that leads elsewhere is ALIAS_TAKEN. A user with a rate limit is paced, not
+// refused. A dry run writes nothing, and its new links have no code unless the record gave one.
+func (s *Service) Import(ctx context.Context, actor account.Actor, records []Record, dryRun bool) ([]Result, error) {
+	if err := cmp.Or(actor.MayWrite(), mayCreate(actor, len(records))); err != nil {
+		return nil, err
+	}
+	if !dryRun && !actor.IsAdmin() {
+		if err := s.userCreates.Pace(ctx, actor.User.ID, len(records)); err != nil {
+			return nil, err
+		}
+	}
+	actor.Door = account.DoorImport
+	var passwords hasher
+	now, batch, wanted := s.timestamp(), make([]pending, len(records)), make([]Link, len(records))
+	for i := range records {
+		p := &batch[i]
+		if p.Err = s.prepareRecord(ctx, p, actor, &records[i], &passwords, now); p.Err == nil {
+			wanted[i] = *p.Link
+		}
+	}
+
+	run := s.submit
+	if dryRun {
+		run = s.rehearse
+	}
+	results, err := run(ctx, batch)
+	if err != nil {
+		return nil, err
+	}
+	return results, s.recogniseImported(ctx, actor, wanted, results)
+}
+
+func (s *Service) prepareRecord(ctx context.Context, p *pending, actor account.Actor, record *Record, passwords *hasher, now time.Time) error {
+	if err := s.prepare(ctx, p, actor, &record.Draft, passwords); err != nil {
+		return err
+	}
+	l := p.Link
+	if record.Code != "" {
+		l.Code, l.IsAlias, p.chosen = strings.TrimSpace(record.Code), false, true
+		if err := checkCode(l.Code); err != nil {
+			return err
+		}
+	}
+	if record.Owner != nil && record.Owner.ID != actor.User.ID {
+		if err := actor.MayAdminister(); err != nil {
+			return err
+		}
+		l.Owner = *record.Owner
+	}
+	if err := l.inherit(record, now); err != nil {
+		return err
+	}
+	if record.CreatedAt == nil {
+		l.CreatedAt = s.creationTime(now)
+	}
+	p.mayRepeat(actor, &record.Draft)
+	// A link with a past is not the plain link that shortening its URL would have made.
+	if p.chosen || record.CreatedAt != nil || l.Clicks+l.BotClicks > 0 || l.HasPassword() || l.IsArchived() {
+		p.reusable = Digest{}
+	}
+	return nil
+}
+
+// inherit takes over what a record tells of the link's earlier life.
+func (l *Link) inherit(record *Record, now time.Time) (err error) {
+	if record.Clicks < 0 || record.BotClicks < 0 || record.Spent < 0 || max(record.Clicks, record.BotClicks) > 1<<53 {
+		return invalid("clicks", "A click count must be between 0 and 2^53.")
+	}
+	l.Clicks, l.ImportedClicks, l.Popularity = record.Clicks, record.Clicks, record.Clicks
+	l.BotClicks, l.ImportedBotClicks = record.BotClicks, record.BotClicks
+	l.Spent, l.TakenDown = min(record.Spent, l.MaxClicks), record.TakenDown
+	l.settleEnd(now)
+	if l.CreatedAt, err = cleanTime("createdAt", record.CreatedAt); err != nil {
+		return err
+	}
+	if l.ArchivedAt, err = cleanTime("archivedAt", record.ArchivedAt); err != nil {
+		return err
+	}
+	if (record.Archived || record.TakenDown) && !l.IsArchived() {
+		l.ArchivedAt = now
+	}
+	if record.PasswordHash == "" {
+		return nil
+	}
+	l.PasswordHash = record.PasswordHash
+	return cmp.Or(checkPasswordHash(l.PasswordHash), l.checkTogether())
+}
+
+// rehearse works out what submit would answer.
+func (s *Service) rehearse(ctx context.Context, batch []pending) ([]Result, error) {
+	open := unsettled(batch)
+	plan, err := s.findRepeats(ctx, open, patientRounds)
+	if err != nil {
+		return nil, err
+	}
+	var wanted []Key
+	for _, p := range plan.fresh {
+		if p.chosen {
+			wanted = append(wanted, p.Link.Key, p.Link.folded())
+		}
+	}
+	held := map[Key]bool{}
+	if err := s.findHeld(ctx, wanted, held); err != nil {
+		return nil, err
+	}
+	for _, p := range plan.fresh {
+		if !p.chosen || p.take(held) {
+			p.Created = true
+		}
+	}
+	return s.results(batch), nil
+}
+
+// recogniseImported turns "taken" into "existed" where the code already leads where the record wanted it to.
+func (s *Service) recogniseImported(ctx context.Context, actor account.Actor, wanted []Link, results []Result) error {
+	var taken []Key
+	made := map[Key]*Link{} // a dry run's links are not in the Store
+	for i, result := range results {
+		if fault.Is(result.Err, fault.AliasTaken) {
+			taken = append(taken, wanted[i].Key)
+		} else if result.Created {
+			made[result.Link.Key] = result.Link
+		}
+	}
+	if len(taken) == 0 {
+		return nil
+	}
+	links, err := s.GetMany(ctx, actor, taken)
+	if err != nil {
+		return err
+	}
+	for i := range results {
+		if !fault.Is(results[i].Err, fault.AliasTaken) {
+			continue
+		}
+		if l := cmp.Or(links[0], made[wanted[i].Key]); l != nil && l.URL == wanted[i].URL {
+			results[i] = Result{Link: l}
+		} else {
+			results[i].Err = fault.New(fault.AliasTaken, "alias", "The code %s belongs to another link.", fault.Quote(wanted[i].Code))
+		}
+		links = links[1:]
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"iter"
+	"strings"
+	"time"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+	"linkfold/internal/webaddr"
+)
+
+const (
+	// MaxPage bounds a page of links.
+	MaxPage = 100
+
+	maxSearchWords = 16
+	maxSearchBytes = 2048
+	walkBatch      = 1000
+)
+
+// Order is an order of links.
+type Order string
+
+// The orders. MostClicked lags behind the counts, and moves while it is paged.
+const (
+	Newest      Order = "NEWEST"
+	Oldest      Order = "OLDEST"
+	MostClicked Order = "MOST_CLICKED"
+)
+
+// Filter narrows a list. The zero Filter is every link that the actor reaches, outside the archive.
+type Filter struct {
+	// Search holds words that must all occur in the code, title or destination, in any letter case.
+	Search string
+	// URL is a destination, in any spelling that would be stored the same.
+	URL    string
+	Tag    string
+	Status Status
+	// Domain is a domain's name.
+	Domain string
+	// OwnerID narrows the list to one user's links.
+	OwnerID int64
+}
+
+// Selection is a Filter that has been checked, normalised and narrowed to what the actor reaches.
+type Selection struct {
+	// OwnerID is 0 for everyone.
+	OwnerID  int64
+	DomainID *int32
+	// Words and Tag are folded.
+	Words  []string
+	Tag    string
+	URL    string
+	Status Status
+	Now    time.Time
+	// Nothing is set when no link can match.
+	Nothing bool
+}
+
+// Position is a place in an order. It stays valid while links come and go.
+type Position struct {
+	Popularity int64
+	CreatedAt  time.Time
+	Key
+}
+
+// Query asks for a page of links.
+type Query struct {
+	Filter
+	// Order is Newest when empty.
+	Order Order
+	// First is the size of the page, up to MaxPage.
+	First int
+	// After is a cursor from an earlier page in the same order, or empty.
+	After string
+}
+
+// Page is part of a list.
+type Page struct {
+	Links   []*Link
+	HasNext bool
+	order   Order
+}
+
+// Cursor returns the cursor that continues after the page's link i.
+func (p Page) Cursor(i int) string {
+	l := p.Links[i]
+	return base64.RawURLEncoding.EncodeToString(
+		fmt.Appendf(nil, "%s %d %d %d %s", p.order, l.Popularity, l.CreatedAt.UnixMicro(), l.DomainID, l.Code))
+}
+
+func parseCursor(cursor string, order Order) (*Position, error) {
+	if cursor == "" {
+		return nil, nil
+	}
+	var (
+		position Position
+		madeFor  string
+		micros   int64
+	)
+	raw, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err == nil {
+		_, err = fmt.Sscanf(string(raw), "%s %d %d %d %s", &madeFor, &position.Popularity, &micros, &position.DomainID, &position.Code)
+	}
+	if err != nil || Order(madeFor) != order || !isCode(position.Code) {
+		return nil, invalid("after", "This is not a cursor from a list of links in the order %s.", order)
+	}
+	position.CreatedAt = time.UnixMicro(micros)
+	return &position, nil
+}
+
+// List returns a page of the links that the actor reaches.
+func (s *Service) List(ctx context.Context, actor account.Actor, query Query) (Page, error) {
+	selection, err := s.Select(ctx, actor, query.Filter)
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{order: cmp.Or(query.Order, Newest)}
+	switch {
+	case query.First < 0 || query.First > MaxPage:
+		return Page{}, invalid("first", "Ask for 0 to %d links a page.", MaxPage)
+	case page.order != Newest && page.order != Oldest && page.order != MostClicked:
+		return Page{}, invalid("orderBy", "%s is not an order.", fault.Quote(string(page.order)))
+	}
+	after, err := parseCursor(query.After, page.order)
+	if err != nil {
+		return Page{}, err
+	}
+	links, err := s.list(ctx, selection, page.order, after, query.First+1)
+	page.Links, page.HasNext = links[:min(len(links), query.First)], len(links) > query.First
+	return page, err
+}
+
+// Count returns how many links a filter matches. It takes time in step with that number.
+func (s *Service) Count(ctx context.Context, actor account.Actor, filter Filter) (int64, error) {
+	selection, err := s.Select(ctx, actor, filter)
+	if err != nil {
+		return 0, err
+	}
+	return s.store.CountLinks(ctx, selection)
+}
+
+// Walk yields every link that a filter matches, oldest first, holding few in memory. Without a status it yields the
+// live links and then the archived ones, so a link that is archived meanwhile may come twice but is not missed.
+func (s *Service) Walk(ctx context.Context, actor account.Actor, filter Filter) iter.Seq2[*Link, error] {
+	return func(yield func(*Link, error) bool) {
+		selection, err := s.Select(ctx, actor, filter)
+		var after *Position
+		for err == nil {
+			var links []*Link
+			links, err = s.list(ctx, selection, Oldest, after, walkBatch)
+			for _, l := range links {
+				if !yield(l, nil) {
+					return
+				}
+				after = &Position{CreatedAt: l.CreatedAt, Key: l.Key}
+			}
+			if err == nil && len(links) < walkBatch {
+				if selection.Status != "" {
+					return
+				}
+				selection.Status, after = Archived, nil
+			}
+		}
+		yield(nil, err)
+	}
+}
+
+func (s *Service) list(ctx context.Context, selection Selection, order Order, after *Position, limit int) ([]*Link, error) {
+	links, err := s.store.ListLinks(ctx, selection, order, after, limit)
+	for _, l := range links {
+		s.describe(l, selection.Now)
+	}
+	return links, err
+}
+
+// Select decides which links a filter means for an actor. Statistics over many links start from it too.
+func (s *Service) Select(ctx context.Context, actor account.Actor, filter Filter) (Selection, error) {
+	if err := actor.MayRead(); err != nil {
+		return Selection{}, err
+	}
+	selection := Selection{OwnerID: filter.OwnerID, Tag: Fold(filter.Tag), Status: filter.Status, Now: s.timestamp()}
+	if !actor.ReachesAllLinks() {
+		selection.Nothing = filter.OwnerID != 0 && filter.OwnerID != actor.User.ID
+		selection.OwnerID = actor.User.ID
+	}
+	switch filter.Status {
+	case "", Scheduled, Active, Expired, Archived:
+	default:
+		return Selection{}, invalid("status", "%s is not a status.", fault.Quote(string(filter.Status)))
+	}
+	if filter.Domain != "" {
+		domain, err := s.Domain(ctx, filter.Domain)
+		if err != nil {
+			return Selection{}, err
+		}
+		selection.DomainID = &domain.ID
+	}
+	if filter.URL != "" {
+		u, err := webaddr.Parse(filter.URL)
+		selection.URL, selection.Nothing = u.String(), selection.Nothing || err != nil
+	}
+	for word := range strings.FieldsSeq(filter.Search) {
+		// A pasted short link means its code.
+		if _, path, ok := s.ParseShortURL(word); ok && path != "" {
+			word = path
+		}
+		if selection.Words = append(selection.Words, Fold(word)); len(selection.Words) > maxSearchWords || len(word) > maxSearchBytes {
+			return Selection{}, invalid("search", "Search for at most %d words of %d bytes each.", maxSearchWords, maxSearchBytes)
+		}
+	}
+	return selection, nil
+}

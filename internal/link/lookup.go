@@ -1,0 +1,103 @@
+package link
+
+import (
+	"context"
+	"net/url"
+	"strings"
+	"time"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+	"linkfold/internal/webaddr"
+)
+
+// Get returns a link, archived or not. One that is not the actor's to see is NOT_FOUND, like one that does not exist.
+func (s *Service) Get(ctx context.Context, actor account.Actor, key Key) (*Link, error) {
+	links, err := s.GetMany(ctx, actor, []Key{key})
+	if err != nil {
+		return nil, err
+	}
+	if links[0] == nil {
+		return nil, notFound()
+	}
+	return links[0], nil
+}
+
+// GetMany is Get for many keys, in a fixed number of statements. It returns nil in the place of each link not found.
+func (s *Service) GetMany(ctx context.Context, actor account.Actor, keys []Key) ([]*Link, error) {
+	if err := actor.MayRead(); err != nil {
+		return nil, err
+	}
+	found, err := s.store.Links(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	links, now := make([]*Link, len(keys)), s.now()
+	for i, key := range keys {
+		if l := found[key]; l != nil && l.visibleTo(actor) {
+			s.describe(l, now)
+			links[i] = l
+		}
+	}
+	return links, nil
+}
+
+// Find is Get by what a person would type: a code or alias with an optional domain, or the whole short URL.
+func (s *Service) Find(ctx context.Context, actor account.Actor, name, domainName string) (*Link, error) {
+	if err := actor.MayRead(); err != nil {
+		return nil, err
+	}
+	code := strings.TrimSpace(name)
+	domain, err := s.Domain(ctx, domainName)
+	if fault.Is(err, fault.InvalidInput) {
+		return nil, notFound()
+	} else if err != nil {
+		return nil, err
+	}
+	if named, path, ok := s.ParseShortURL(code); ok {
+		domain, code = named, strings.TrimSuffix(path, "+")
+	}
+	if code = strings.Trim(code, "/"); !isCode(code) {
+		return nil, notFound()
+	}
+
+	key := Key{DomainID: domain.ID, Code: code}
+	claims, err := s.store.Claims(ctx, []Key{key, key.folded()})
+	if err != nil {
+		return nil, err
+	}
+	if _, exact := claims[key]; !exact {
+		if key.Code = claims[key.folded()].Spelling; key.Code == "" {
+			return nil, notFound()
+		}
+	}
+	return s.Get(ctx, actor, key)
+}
+
+// ParseShortURL splits an address on one of this service's domains into the domain and the unescaped path after its slash.
+func (s *Service) ParseShortURL(text string) (domain Domain, path string, ok bool) {
+	u, err := webaddr.Parse(text)
+	if err != nil || !strings.HasPrefix(u.Rest, "/") {
+		return Domain{}, "", false
+	}
+	own, ok := s.directory.Load().own(u.Host)
+	if !ok {
+		return Domain{}, "", false
+	}
+	path, err = url.PathUnescape(strings.TrimPrefix(u.Path(), "/"))
+	return *own, path, err == nil
+}
+
+// ShortURL is the address of a link.
+func (s *Service) ShortURL(key Key) string {
+	return s.directory.Load().domain(key.DomainID).URL + "/" + webaddr.EscapePath(key.Code)
+}
+
+// describe fills in the fields that depend on the moment and on the domains.
+func (s *Service) describe(l *Link, now time.Time) {
+	domain, path := s.directory.Load().domain(l.DomainID), webaddr.EscapePath(l.Code)
+	l.Status, l.Domain, l.ShortURL = l.statusAt(now), domain.Name, domain.URL+"/"+path
+	if l.QRURL = s.baseURL + "/-/qr/" + path + ".png"; l.DomainID != DefaultDomainID {
+		l.QRURL += "?domain=" + url.QueryEscape(domain.Name)
+	}
+}

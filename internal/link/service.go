@@ -1,0 +1,102 @@
+package link
+
+import (
+	"context"
+	"net/netip"
+
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"linkfold/internal/account"
+	"linkfold/internal/batch"
+	"linkfold/internal/code"
+	"linkfold/internal/throttle"
+)
+
+// Options is what a Service is made from.
+type Options struct {
+	Store    Store
+	Cache    Cache
+	Accounts *account.Service
+	Scheme   code.Scheme
+	IDs      code.Source
+	Now      func() time.Time
+	// BaseURL is scheme://host[:port] in canonical form.
+	BaseURL   string
+	CodeWidth int
+	// ExtraSchemes are allowed in destinations beside http and https. See CheckScheme.
+	ExtraSchemes []string
+	// CreateLimit is links a minute for each user but admins, PublishableLimit for each publishable key. 0 is no limit.
+	CreateLimit, PublishableLimit int
+}
+
+// Service applies the rules about links. It is safe for concurrent use.
+type Service struct {
+	store        Store
+	cache        Cache
+	accounts     *account.Service
+	scheme       code.Scheme
+	ids          code.Source
+	now          func() time.Time
+	baseURL      string
+	codeWidth    int
+	extraSchemes []string
+
+	directory atomic.Pointer[directory]
+	reloading *semaphore.Weighted
+
+	creates batch.Queue[*pending]
+	// lastCreated keeps this node's creation times distinct, so that a batch lists in the order it was given.
+	lastCreated atomic.Int64
+
+	userCreates     *throttle.Throttle[int64]
+	keyCreates      *throttle.Throttle[string]
+	guessesByClient *throttle.Throttle[netip.Addr]
+	guessesByLink   *throttle.Throttle[Key]
+}
+
+// NewService reads the domains and blocked hosts, and returns a Service. Call Reload when they change.
+func NewService(ctx context.Context, options Options) (*Service, error) {
+	s := &Service{
+		store:           options.Store,
+		cache:           options.Cache,
+		accounts:        options.Accounts,
+		scheme:          options.Scheme,
+		ids:             options.IDs,
+		now:             options.Now,
+		baseURL:         options.BaseURL,
+		codeWidth:       options.CodeWidth,
+		extraSchemes:    options.ExtraSchemes,
+		reloading:       semaphore.NewWeighted(1),
+		userCreates:     throttle.New[int64](options.CreateLimit, options.Now),
+		keyCreates:      throttle.New[string](options.PublishableLimit, options.Now),
+		guessesByClient: throttle.New[netip.Addr](guessesPerClient, options.Now),
+		guessesByLink:   throttle.New[Key](guessesPerLink, options.Now),
+	}
+	s.creates = batch.Queue[*pending]{Run: s.commit, Size: 4 * MaxBatch, Workers: 1, Timeout: 30 * time.Second}
+	return s, s.Reload(ctx)
+}
+
+// BaseURL is the address of the default domain, with no final slash.
+func (s *Service) BaseURL() string { return s.baseURL }
+
+// timestamp is now as the Store will give it back.
+func (s *Service) timestamp() time.Time { return stored(s.now()) }
+
+func stored(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }
+
+func (s *Service) creationTime(now time.Time) time.Time {
+	for {
+		last := s.lastCreated.Load()
+		next := now.UnixMicro()
+		// A clock that was set far back must not pin creation times to the future.
+		if next <= last && last-next < time.Second.Microseconds() {
+			next = last + 1
+		}
+		if s.lastCreated.CompareAndSwap(last, next) {
+			return time.UnixMicro(next).UTC()
+		}
+	}
+}

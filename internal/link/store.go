@@ -1,0 +1,91 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"linkfold/internal/account"
+)
+
+// ErrConflict is the Store's answer when a unique key is taken. The transaction has been rolled back.
+var ErrConflict = errors.New("a unique key is taken")
+
+// Store keeps links. It applies no rules. Lookups by many keys leave out what they do not find.
+type Store interface {
+	// Transact commits all that fn did, or nothing. After a conflict with another writer it runs fn again.
+	Transact(ctx context.Context, fn func(Tx) error) error
+
+	// Links reads from both the live table and the archive, with owners and click totals.
+	Links(ctx context.Context, keys []Key) (map[Key]*Link, error)
+	// ListLinks is Links for the first limit links of a selection that come after a position, or nil for the start.
+	ListLinks(ctx context.Context, selection Selection, order Order, after *Position, limit int) ([]*Link, error)
+	CountLinks(ctx context.Context, selection Selection) (int64, error)
+	// Ended returns up to limit live links whose EndsAt has passed, oldest first.
+	Ended(ctx context.Context, now time.Time, limit int) ([]Key, error)
+	Claims(ctx context.Context, keys []Key) (map[Key]Claim, error)
+	Digests(ctx context.Context, digests []Digest) (map[Digest]Key, error)
+	// Targets is the source of the Cache.
+	Targets(ctx context.Context, keys []Key) (map[Key]*Target, error)
+	// Spend takes one click of a limit, and reports false if none is left or the link is no longer at version.
+	Spend(ctx context.Context, key Key, version int, now time.Time) (bool, error)
+	// History returns the latest limit stored events of each link, newest first.
+	History(ctx context.Context, keys []Key, limit int) (map[Key][]Event, error)
+	// Tags counts the live links under each tag that starts with prefix, for one owner or, with ID 0, for all.
+	Tags(ctx context.Context, ownerID int64, prefix string, limit int) ([]TagCount, error)
+	UsersByID(ctx context.Context, ids []int64) (map[int64]account.User, error)
+
+	Domains(ctx context.Context) ([]Domain, error)
+	DomainHasCodes(ctx context.Context, id int32) (bool, error)
+	BlockedHosts(ctx context.Context) ([]BlockedHost, error)
+	// FormerHosts lists the hosts that have been the default domain.
+	FormerHosts(ctx context.Context) ([]string, error)
+}
+
+// Tx is a transaction of the Store.
+type Tx interface {
+	// Lock is Store.Links, and keeps other writers off what it finds.
+	Lock(ctx context.Context, keys []Key) ([]*Link, error)
+	// Add writes each link, with its tags, to the live table or the archive as IsArchived says.
+	Add(ctx context.Context, links []*Link) error
+	// Remove undoes Add.
+	Remove(ctx context.Context, links []*Link) error
+	// Sweep moves those of keys whose EndsAt has passed to the archive, marks them ArchivedByJob and returns them.
+	Sweep(ctx context.Context, keys []Key, now time.Time) ([]Key, error)
+	// Erase drops a removed link's history and statistics, and marks its code deleted.
+	Erase(ctx context.Context, key Key) error
+	AddClaims(ctx context.Context, claims []Claim) error
+	AddDigests(ctx context.Context, entries []DigestEntry) error
+	// RemoveDigests leaves an entry that has come to point elsewhere.
+	RemoveDigests(ctx context.Context, entries []DigestEntry) error
+	AddHistory(ctx context.Context, events []Event) error
+	// LogChanges makes every node drop these links from its cache. The zero Key makes them reload domains and blocked hosts.
+	LogChanges(ctx context.Context, keys []Key) error
+	// Announce queues webhooks.
+	Announce(ctx context.Context, action Action, keys []Key) error
+
+	AddDomain(ctx context.Context, domain Domain) error
+	SaveDomain(ctx context.Context, domain Domain) error
+	RemoveDomain(ctx context.Context, id int32) error
+	BlockHost(ctx context.Context, blocked BlockedHost) error
+	UnblockHost(ctx context.Context, host string) error
+}
+
+// Cache is the read path of visits.
+type Cache interface {
+	// Peek returns what is in memory, or nil.
+	Peek(key Key) *Target
+	// Get reads through to the Store. It returns nil, and remembers nothing, when there is no such code.
+	Get(ctx context.Context, key Key) (*Target, error)
+	// Fill keeps what write returns, unless a change may have overtaken it.
+	Fill(write func() []*Target)
+	// Forget makes a change that this node committed, or may have, hold here at once.
+	Forget(ctx context.Context, keys []Key)
+}
+
+// Claim is the row that holds a code for ever.
+type Claim struct {
+	Key
+	// Spelling is set on the second claim of an alias, which holds all its letter cases: it is the alias as given.
+	Spelling string
+}

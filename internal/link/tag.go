@@ -1,0 +1,60 @@
+package link
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"linkfold/internal/account"
+)
+
+// Limits on tags.
+const (
+	MaxTags      = 30
+	MaxTagLength = 64
+	// MaxTagList bounds what Tags returns.
+	MaxTagList = 1000
+)
+
+// TagCount is a tag, in lower case, and how many links outside the archive carry it.
+type TagCount struct {
+	Name  string
+	Links int64
+}
+
+// Fold is the form in which tags and search words are compared.
+func Fold(text string) string {
+	return strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(strings.ToValidUTF8(text, "")), " ")))
+}
+
+// Tags lists the tags on the links that the actor reaches, by name, optionally only those that start with prefix.
+func (s *Service) Tags(ctx context.Context, actor account.Actor, prefix string, limit int) ([]TagCount, error) {
+	selection, err := s.Select(ctx, actor, Filter{})
+	if err != nil {
+		return nil, err
+	}
+	if limit < 0 || limit > MaxTagList {
+		return nil, invalid("first", "Ask for 0 to %d tags.", MaxTagList)
+	}
+	return s.store.Tags(ctx, selection.OwnerID, Fold(prefix), limit)
+}
+
+// cleanTags keeps each tag as first typed, and drops blanks and repeats in another letter case.
+func cleanTags(typed []string) ([]string, error) {
+	var tags, folded []string
+	for _, text := range typed {
+		tag, err := cleanText("tags", text, MaxTagLength)
+		if err != nil {
+			return nil, err
+		}
+		if fold := Fold(tag); tag != "" && !slices.Contains(folded, fold) {
+			tags, folded = append(tags, tag), append(folded, fold)
+		}
+		if len(tags) > MaxTags {
+			return nil, invalid("tags", "A link can have at most %d tags.", MaxTags)
+		}
+	}
+	return tags, nil
+}

@@ -1,0 +1,88 @@
+package link
+
+import (
+	"sync/atomic"
+	"time"
+	"unsafe"
+)
+
+// recently is how long after a visit a link still opens for a client that is past its limit of misses.
+const recently = time.Hour
+
+// Target is as much of a code as a visit needs. It is kept small, since the cache holds many, and is never changed once shared.
+type Target struct {
+	Key
+	URL, Title string
+	// Spelling is set, and nothing else, when Key is folded: it is the code of the alias.
+	Spelling string
+	// Conditions is nil for most links.
+	Conditions   *Conditions
+	ForwardQuery bool
+	Permanent    bool
+	// Gone marks a link that was archived or deleted.
+	Gone bool
+
+	// visited is the minute of the latest visit on this node.
+	visited atomic.Int32
+}
+
+// Conditions is what makes a visit's outcome depend on the moment or the visitor.
+type Conditions struct {
+	ActiveFrom, ExpiresAt time.Time
+	MaxClicks             int
+	// Spent and Version are as of the read, so a visit to a limited link reads again.
+	Spent, Version int
+	PasswordHash   string
+	Rules          []Rule
+}
+
+// NewTarget reduces a link to its Target.
+func NewTarget(l *Link) *Target {
+	if l.IsArchived() {
+		return &Target{Key: l.Key, Gone: true}
+	}
+	target := &Target{Key: l.Key, URL: l.URL, Title: l.Title, ForwardQuery: l.ForwardQuery, Permanent: l.Permanent}
+	if l.Protected() || !l.ExpiresAt.IsZero() || len(l.Rules) > 0 {
+		target.Conditions = &Conditions{
+			ActiveFrom: l.ActiveFrom, ExpiresAt: l.ExpiresAt, MaxClicks: l.MaxClicks, Spent: l.Spent, Version: l.Version,
+			PasswordHash: l.PasswordHash, Rules: l.Rules,
+		}
+	}
+	return target
+}
+
+func targetsOf(links []*Link) []*Target {
+	targets := make([]*Target, len(links))
+	for i, l := range links {
+		targets[i] = NewTarget(l)
+	}
+	return targets
+}
+
+// Size estimates the Target's bytes in memory.
+func (t *Target) Size() int {
+	size := int(unsafe.Sizeof(*t)) + len(t.Code) + len(t.URL) + len(t.Title) + len(t.Spelling)
+	if c := t.Conditions; c != nil {
+		size += int(unsafe.Sizeof(*c)) + len(c.PasswordHash)
+		for _, rule := range c.Rules {
+			size += int(unsafe.Sizeof(rule)) + len(rule.URL)
+		}
+	}
+	return size
+}
+
+// HasRules reports whether visitors may be sent to more than one destination.
+func (t *Target) HasRules() bool { return t.Conditions != nil && len(t.Conditions.Rules) > 0 }
+
+func (t *Target) markVisited(now time.Time) {
+	// Writing only once a minute keeps a hot link's cache line shared between cores.
+	if minute := minuteOf(now); t.visited.Load() != minute {
+		t.visited.Store(minute)
+	}
+}
+
+func (t *Target) visitedRecently(now time.Time) bool {
+	return minuteOf(now)-t.visited.Load() <= int32(recently/time.Minute)
+}
+
+func minuteOf(t time.Time) int32 { return int32(t.Unix() / 60) } //nolint:gosec // Fits until the year 6053.

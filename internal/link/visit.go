@@ -1,0 +1,167 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"time"
+
+	"linkfold/internal/fault"
+)
+
+// maxSpendAttempts bounds how often a visit starts over because its link was edited under it.
+const maxSpendAttempts = 5
+
+// Visitor is what a visit's outcome can depend on. For a Target with no Conditions only Query is read.
+type Visitor struct {
+	// Query is the raw query string.
+	Query string
+	// Automated marks a bot, a HEAD request or a prefetch.
+	Automated bool
+	// Confirmed marks a submitted form: the Continue button, or a Password.
+	Confirmed bool
+	Password  string
+	// Client is the address that wrong passwords count against.
+	Client netip.Addr
+	// System, Language and Country are for rules.
+	System, Language, Country string
+}
+
+// Outcome is the kind of answer that a visit gets.
+type Outcome int
+
+// The outcomes. A link that is not yet active is Missing.
+const (
+	Missing Outcome = iota
+	Redirect
+	Gone
+	Blocked
+	NeedsPassword
+	WrongPassword
+	NeedsConfirmation
+)
+
+// Answer is what a visit finds. The addresses and the title are set only for Redirect.
+type Answer struct {
+	Outcome Outcome
+	// Destination is the link's URL or a rule's. Location is the same with the visitor's query, if the link forwards it.
+	Destination, Location string
+	Title                 string
+	Permanent             bool
+	// Varies is set by Preview when rules send some visitors elsewhere.
+	Varies bool
+}
+
+// Visit decides what a visitor gets, and spends a click if the link has a limit. The caller counts a Redirect.
+func (s *Service) Visit(ctx context.Context, target *Target, visitor *Visitor, now time.Time) (Answer, error) {
+	if target == nil {
+		return Answer{}, nil
+	}
+	cached, unlockedBy := target, ""
+	for range maxSpendAttempts {
+		target, outcome, err := s.standing(ctx, cached, now)
+		if outcome != Missing {
+			cached.markVisited(now)
+		}
+		if err != nil || outcome != Redirect {
+			return Answer{Outcome: outcome}, err
+		}
+		c := target.Conditions
+		if c == nil {
+			return s.send(target, target.URL, visitor.Query), nil
+		}
+		if c.PasswordHash != unlockedBy && c.PasswordHash != "" {
+			if !visitor.Confirmed {
+				return Answer{Outcome: NeedsPassword}, nil
+			}
+			if right, err := s.unlocks(target, visitor.Client, visitor.Password); !right {
+				return Answer{Outcome: WrongPassword}, err
+			}
+			unlockedBy = c.PasswordHash
+		}
+		if c.MaxClicks > 0 && visitor.Automated && !visitor.Confirmed {
+			return Answer{Outcome: NeedsConfirmation}, nil
+		}
+		answer := s.send(target, route(c.Rules, target.URL, visitor), visitor.Query)
+		if c.MaxClicks == 0 || answer.Outcome != Redirect {
+			return answer, nil
+		}
+		switch spent, err := s.spend(ctx, target, now); {
+		case err != nil:
+			return Answer{}, err
+		case spent:
+			return answer, nil
+		}
+	}
+	return Answer{}, fault.Outage(errors.New("the link kept changing during a visit"))
+}
+
+// Preview tells anyone where a link leads, without a visit. A protected destination stays secret: the Outcome is
+// then NeedsPassword, NeedsConfirmation or Missing.
+func (s *Service) Preview(ctx context.Context, target *Target) (Answer, error) {
+	if target == nil {
+		return Answer{}, nil
+	}
+	target, outcome, err := s.standing(ctx, target, s.now())
+	switch {
+	case err != nil || outcome != Redirect:
+		return Answer{Outcome: outcome}, err
+	case target.Conditions != nil && target.Conditions.PasswordHash != "":
+		return Answer{Outcome: NeedsPassword}, nil
+	case target.Conditions != nil && target.Conditions.MaxClicks > 0:
+		return Answer{Outcome: NeedsConfirmation}, nil
+	}
+	answer := s.send(target, target.URL, "")
+	answer.Varies = target.HasRules()
+	return answer, nil
+}
+
+// standing says whether a link is open at all, whoever asks. For a limited link it returns a fresh read.
+func (s *Service) standing(ctx context.Context, target *Target, now time.Time) (*Target, Outcome, error) {
+	outcome := target.outcomeAt(now)
+	if outcome != Redirect || target.Conditions == nil || target.Conditions.MaxClicks == 0 {
+		return target, outcome, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, VisitTimeout)
+	defer cancel()
+	targets, err := s.store.Targets(ctx, []Key{target.Key})
+	if target = targets[target.Key]; target == nil {
+		return nil, Missing, err
+	}
+	return target, target.outcomeAt(now), nil
+}
+
+// VisitTimeout is how long a visitor is kept waiting for the database.
+const VisitTimeout = 2 * time.Second
+
+func (s *Service) spend(ctx context.Context, target *Target, now time.Time) (bool, error) {
+	// A write that is given up on may still spend the click, so it gets longer, whether or not the visitor stays.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*VisitTimeout)
+	defer cancel()
+	return s.store.Spend(ctx, target.Key, target.Conditions.Version, stored(now))
+}
+
+func (t *Target) outcomeAt(now time.Time) Outcome {
+	switch c := t.Conditions; {
+	case t.Gone:
+		return Gone
+	case c == nil:
+		return Redirect
+	case passed(c.ExpiresAt, now) || (c.MaxClicks > 0 && c.Spent >= c.MaxClicks):
+		return Gone
+	case now.Before(c.ActiveFrom):
+		return Missing
+	}
+	return Redirect
+}
+
+func (s *Service) send(target *Target, destination, query string) Answer {
+	if s.directory.Load().blocks(destination) {
+		return Answer{Outcome: Blocked}
+	}
+	answer := Answer{Outcome: Redirect, Destination: destination, Location: destination, Title: target.Title, Permanent: target.Permanent}
+	if target.ForwardQuery && query != "" {
+		answer.Location = withQuery(destination, query)
+	}
+	return answer
+}
