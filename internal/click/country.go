@@ -42,9 +42,9 @@ type Atlas struct {
 // The file is read whole, because an update that overwrote a mapped file would crash the process.
 func OpenAtlas(path string) (*Atlas, error) {
 	if path == "" {
-		return nil, nil //nolint:nilnil // a nil Atlas is valid
+		return nil, nil
 	}
-	content, err := os.ReadFile(path) //nolint:gosec // the operator names the file
+	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -16,16 +16,16 @@ func isBot(header string) bool {
 	switch {
 	case !strings.HasPrefix(header, "mozilla/") && !strings.HasPrefix(header, "opera/") && !strings.HasPrefix(header, "ucweb/"):
 		return true
-	case !has("webkit", "gecko", "trident", "msie", "presto", "opera", "ucbrowser"):
+	case !has("webkit", "gecko", "trident", "msie", "goanna", "presto", "opera", "ucbrowser"):
 		return true
 	case has("compatible") && !has("compatible; msie", "compatible; konqueror"):
 		return true
 	case strings.Count(header, "bot") > strings.Count(header, "cubot"): // Cubot makes phones
 		return true
 	}
-	return has("http://", "https://", "www.", ".com/", ".com)", "@",
+	return has("http://", "https://", "www.", ".com/", ".com)",
 		"crawl", "spider", "scrape", "slurp", "fetch", "preview", "scan", "monitor", "check", "verif", "validat",
-		"inspect", "synthetics", "archiver", "favicon", "-agent", "httpagent", "google-", "-google", "googleimageproxy",
+		"inspect", "synthetics", "archiver", "favicon", "-agent", "httpagent", " google-", "partners-google", "googleimageproxy",
 		"facebookexternalhit", "headless", "phantomjs", "lighthouse", "playwright", "puppeteer", "selenium", "jsdom",
 		"powershell", "pingdom", "gtmetrix", "ptst/", "appinsights", "ms-office", "microsoft outlook")
 }
