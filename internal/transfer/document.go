@@ -1,0 +1,132 @@
+package transfer
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+)
+
+// holdsLinks reports whether a key is one under which an API lists its links.
+func holdsLinks(key string) bool {
+	return key == "data" || key == "links" || key == "shortUrls"
+}
+
+// document reads links from JSON of any layout: an array, an API's answer with
+// the array inside, or several of those one after another.
+type document struct {
+	flattener
+	text    *lineCounter
+	decoder *json.Decoder
+	open    []*level
+	items   int
+}
+
+// level is an object or an array that the decoder is inside.
+type level struct {
+	members  object // nil in an array
+	line     int
+	envelope bool
+}
+
+func openDocument(text io.Reader) *document {
+	counter := &lineCounter{text: text, line: 1}
+	return &document{text: counter, decoder: json.NewDecoder(counter)}
+}
+
+func (d *document) next() (row, error) {
+	for {
+		closed, err := d.step()
+		if err != nil {
+			return row{}, d.explain(err)
+		}
+		if closed != nil && closed.members != nil && !closed.envelope {
+			d.items++
+			return d.row(Place{Line: closed.line, Item: d.items}, closed.members), nil
+		}
+	}
+}
+
+// step reads a bracket or an object's member, and returns the level that it closed.
+func (d *document) step() (*level, error) {
+	const maxDepth, maxMembers = 8, 1000
+	token, err := d.decoder.Token()
+	if err != nil {
+		return nil, err
+	}
+	line := d.text.lineAt(d.decoder.InputOffset())
+	if len(d.open) > maxDepth {
+		return nil, badFile("Line %d: the JSON is nested more than %d deep.", line, maxDepth)
+	}
+	switch token {
+	case json.Delim('{'):
+		d.open = append(d.open, &level{members: object{}, line: line})
+		return nil, nil
+	case json.Delim('['):
+		d.open = append(d.open, &level{})
+		return nil, nil
+	case json.Delim('}'), json.Delim(']'):
+		closed := d.open[len(d.open)-1]
+		d.open = d.open[:len(d.open)-1]
+		return closed, nil
+	}
+	key, isText := token.(string)
+	if !isText || len(d.open) == 0 || d.open[len(d.open)-1].members == nil {
+		return nil, badFile("Line %d: expected a JSON object that describes a link.", line)
+	}
+	current := d.open[len(d.open)-1]
+	if holdsLinks(key) {
+		current.envelope = true
+		return nil, nil
+	}
+	if len(current.members) == maxMembers {
+		return nil, badFile("Line %d: a JSON object has more than %d keys.", line, maxMembers)
+	}
+	var value json.RawMessage
+	err = d.decoder.Decode(&value)
+	current.members[key] = value
+	return nil, err
+}
+
+func (d *document) explain(err error) error {
+	line := d.text.lineAt(d.decoder.InputOffset())
+	if _, invalid := errors.AsType[*json.SyntaxError](err); invalid {
+		return badFile("Line %d: the JSON is not valid: %v.", line, err)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) && len(d.open) > 0 {
+		return badFile("Line %d: the JSON ends too early, so the file is incomplete.", line)
+	}
+	return err
+}
+
+// lineCounter tells the line of an offset in what was read through it, and
+// stops a single value from filling memory.
+type lineCounter struct {
+	text        io.Reader
+	read, asked int64
+	breaks      []int64 // offsets of the line ends past asked
+	line        int
+}
+
+func (c *lineCounter) Read(p []byte) (int, error) {
+	if c.read-c.asked > maxRowBytes {
+		return 0, badFile("Line %d: a JSON value is longer than %d MiB.", c.line, maxRowBytes>>20)
+	}
+	n, err := c.text.Read(p)
+	for i, b := range p[:n] {
+		if b == '\n' {
+			c.breaks = append(c.breaks, c.read+int64(i))
+		}
+	}
+	c.read += int64(n)
+	return n, err
+}
+
+// lineAt takes offsets that never fall.
+func (c *lineCounter) lineAt(offset int64) int {
+	c.asked = offset
+	for len(c.breaks) > 0 && c.breaks[0] < offset {
+		c.breaks = c.breaks[1:]
+		c.line++
+	}
+	return c.line
+}

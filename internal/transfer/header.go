@@ -1,0 +1,102 @@
+package transfer
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// separators are tried in this order. The tab is first so that a table of one
+// column, where all fit equally, keeps the commas in its URLs.
+const separators = "\t,;|"
+
+// header says how to read a table.
+type header struct {
+	line      int // 0 for a bare list of URLs
+	separator rune
+	layout    *layout
+}
+
+var webURL = regexp.MustCompile(`(?i)^\s*https?://\S`)
+
+// findHeader looks among a file's first lines for the one that names the most
+// known columns, which passes over titles and export details above a table.
+func findHeader(preview []string) (header, error) {
+	var best header
+	bestScore := 0
+	for i, line := range preview {
+		for _, separator := range separators {
+			names := splitCells(line, separator)
+			if slices.ContainsFunc(names, webURL.MatchString) {
+				continue
+			}
+			l := newLayout(names)
+			if score := l.known(); l.has(destination) && score > bestScore {
+				best, bestScore = header{i + 1, separator, l}, score
+			}
+		}
+	}
+	if bestScore > 0 {
+		return best, nil
+	}
+	if found, ok := headerAboveURLs(preview); ok {
+		return found, nil
+	}
+	if isURLList(preview) {
+		return header{separator: '\t', layout: newLayout([]string{"url"})}, nil
+	}
+	return header{}, noHeader(strings.Join(preview, "\n"))
+}
+
+// headerAboveURLs finds a table whose URL column has a name that we do not
+// know, provided that its first row has a single URL.
+func headerAboveURLs(preview []string) (header, bool) {
+	first := slices.IndexFunc(preview, func(line string) bool { return strings.Contains(line, "://") })
+	if first < 1 || isBlank(preview[first-1]) {
+		return header{}, false
+	}
+	var best header
+	for _, separator := range separators {
+		names, cells := splitCells(preview[first-1], separator), splitCells(preview[first], separator)
+		column := slices.IndexFunc(cells, webURL.MatchString)
+		if len(names) != len(cells) || column < 0 || best.layout != nil && len(names) <= len(best.layout.names) {
+			continue
+		}
+		if slices.ContainsFunc(cells[column+1:], webURL.MatchString) {
+			return header{}, false
+		}
+		l := newLayout(names)
+		if slices.Contains(l.columns[:], column) {
+			return header{}, false // known as something else, such as the short link
+		}
+		l.columns[destination] = column
+		best = header{first, separator, l}
+	}
+	return best, best.layout != nil
+}
+
+// isURLList reports whether the lines are URLs alone. When every line has a
+// separator they may be a table without a header, whose columns we cannot know.
+func isURLList(preview []string) bool {
+	filled := slices.DeleteFunc(slices.Clone(preview), isBlank)
+	if len(filled) == 0 || !webURL.MatchString(filled[0]) {
+		return false
+	}
+	return slices.ContainsFunc(filled, func(line string) bool {
+		return webURL.MatchString(line) && !strings.ContainsAny(line, separators)
+	})
+}
+
+func noHeader(text string) error {
+	switch {
+	case isBlank(text):
+		return badFile("The file is empty.")
+	case strings.ContainsRune(text, 0):
+		return badFile(`The file is not UTF-8 text. Unpack an archive, or save a workbook as "CSV UTF-8".`)
+	default:
+		return badFile(`No column of destinations was found. A table needs a header that names one "url", ` +
+			`and JSON must begin with { or [, with no comment or code fence above it.`)
+	}
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

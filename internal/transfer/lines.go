@@ -1,0 +1,80 @@
+package transfer
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+)
+
+// lines reads and numbers lines that end in LF, CRLF or CR.
+type lines struct {
+	scanner *bufio.Scanner
+	again   []string // given back, last first
+	number  int      // of the line read last
+}
+
+func newLines(text io.Reader) *lines {
+	scanner := bufio.NewScanner(text)
+	scanner.Buffer(make([]byte, 64<<10), maxRowBytes)
+	scanner.Split(splitLine)
+	return &lines{scanner: scanner}
+}
+
+func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexAny(data, "\r\n")
+	switch {
+	case end < 0 && atEOF && len(data) > 0:
+		return len(data), data, nil
+	case end < 0, data[end] == '\r' && end+1 == len(data) && !atEOF:
+		return 0, nil, nil
+	case bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return end + 2, data[:end], nil
+	default:
+		return end + 1, data[:end], nil
+	}
+}
+
+// next returns a line without its end, or io.EOF.
+func (l *lines) next() (string, error) {
+	if last := len(l.again) - 1; last >= 0 {
+		line := l.again[last]
+		l.again = l.again[:last]
+		l.number++
+		return line, nil
+	}
+	if l.scanner.Scan() {
+		l.number++
+		return l.scanner.Text(), nil
+	}
+	err := l.scanner.Err()
+	switch {
+	case err == nil:
+		return "", io.EOF
+	case errors.Is(err, bufio.ErrTooLong):
+		return "", badFile("Line %d is longer than %d MiB.", l.number+1, maxRowBytes>>20)
+	default:
+		return "", err
+	}
+}
+
+// giveBack makes next return the lines just read once more.
+func (l *lines) giveBack(read []string) {
+	for _, line := range slices.Backward(read) {
+		l.again = append(l.again, line)
+		l.number--
+	}
+}
+
+// previewLines returns the first lines of a file, among which a header must be.
+func previewLines(preview []byte) []string {
+	const most = 50
+	var first []string
+	for len(preview) > 0 && len(first) < most {
+		advance, line, _ := splitLine(preview, true)
+		first = append(first, string(line))
+		preview = preview[advance:]
+	}
+	return first
+}

@@ -1,0 +1,94 @@
+package transfer
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// object is a link in JSON.
+type object map[string]json.RawMessage
+
+// flattener turns objects into rows, so that JSON and tables share all that
+// follows. Arrays stay JSON text; {"a":{"b":1}} gives the column "a.b".
+type flattener struct {
+	last *layout // the objects of a file mostly have the same keys
+}
+
+func (f *flattener) row(place Place, o object) row {
+	for _, key := range slices.Collect(maps.Keys(o)) {
+		var inner object
+		if o[key][0] == '{' && json.Unmarshal(o[key], &inner) == nil {
+			delete(o, key)
+			for innerKey, value := range inner {
+				o[key+"."+innerKey] = value
+			}
+		}
+	}
+	if !f.fits(o) {
+		f.last = newLayout(slices.Sorted(maps.Keys(o)))
+	}
+	r := row{place: place, layout: f.last, cells: make([]string, len(o))}
+	for i, name := range f.last.names {
+		value := o[name]
+		switch {
+		case !utf8.Valid(value):
+			r.flaw = notUTF8
+		case value[0] == '"':
+			_ = json.Unmarshal(value, &r.cells[i]) // it has been parsed once already
+		case string(value) != "null":
+			r.cells[i] = string(value)
+		}
+	}
+	return r
+}
+
+func (f *flattener) fits(o object) bool {
+	return f.last != nil && len(f.last.names) == len(o) &&
+		!slices.ContainsFunc(f.last.names, func(name string) bool { return o[name] == nil })
+}
+
+// jsonLines reads one object from each line, so a broken line fails alone.
+type jsonLines struct {
+	flattener
+	lines *lines
+}
+
+// isJSONLines reports whether one of the first two lines is a whole link, and
+// the first does not open a document.
+func isJSONLines(preview []string) bool {
+	filled := slices.DeleteFunc(slices.Clone(preview), isBlank)
+	first := strings.TrimSpace(filled[0])
+	if !strings.HasPrefix(first, "{") || strings.HasSuffix(first, "[") {
+		return false
+	}
+	return slices.ContainsFunc(filled[:min(2, len(filled))], func(line string) bool {
+		var o object
+		return json.Unmarshal([]byte(line), &o) == nil && !o.isEnvelope()
+	})
+}
+
+func (o object) isEnvelope() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(o)), holdsLinks)
+}
+
+func (j *jsonLines) next() (row, error) {
+	for {
+		line, err := j.lines.next()
+		if err != nil {
+			return row{}, err
+		}
+		if isBlank(line) {
+			continue
+		}
+		place := Place{Line: j.lines.number}
+		var o object
+		if err := json.Unmarshal([]byte(line), &o); err != nil {
+			return row{place: place, flaw: fmt.Sprintf("The line is not one JSON object: %v.", err)}, nil
+		}
+		return j.row(place, o), nil
+	}
+}

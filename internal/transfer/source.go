@@ -1,0 +1,81 @@
+// Package transfer moves links in and out as files: it reads the exports of
+// other shorteners and plain tables, and writes CSV and JSON Lines. Everything
+// streams, and every rule about links stays in package link.
+package transfer
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"linkfold/internal/fault"
+)
+
+const (
+	// previewBytes is how much of a file's start decides its format.
+	previewBytes = 256 << 10
+	// maxRowBytes leaves room for a link with many rules of 32 KiB each.
+	maxRowBytes = 4 << 20
+
+	notUTF8 = `The text is not UTF-8. Save the file as UTF-8 (in Excel, "CSV UTF-8").`
+)
+
+// Place is where a row starts in its file.
+type Place struct {
+	Line int
+	// Item numbers the objects of a JSON document, which may all be on one
+	// line. It is 0 for other formats.
+	Item int
+}
+
+func (p Place) String() string {
+	if p.Item > 0 {
+		return fmt.Sprintf("line %d, item %d", p.Line, p.Item)
+	}
+	return fmt.Sprintf("line %d", p.Line)
+}
+
+// row is one line of a table or one JSON object, as text.
+type row struct {
+	place  Place
+	layout *layout
+	cells  []string
+	// flaw says why the row could not be split into cells, if so.
+	flaw string
+}
+
+// source yields the rows of a file, then io.EOF. Any other error means that
+// the rest of the file cannot be read.
+type source interface {
+	next() (row, error)
+}
+
+var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*[{\]])`)
+
+// openSource tells a file's format by its content, since uploads and pipes
+// have no name to go by.
+func openSource(file io.Reader) (source, error) {
+	text := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), previewBytes)
+	preview, err := text.Peek(previewBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	switch {
+	case !jsonStart.Match(preview):
+		return openTable(text, previewLines(preview))
+	case isJSONLines(previewLines(preview)):
+		return &jsonLines{lines: newLines(text)}, nil
+	default:
+		return openDocument(text), nil
+	}
+}
+
+// badFile is a mistake in a file as a whole.
+func badFile(format string, args ...any) error {
+	return fault.New(fault.InvalidInput, "file", format, args...)
+}

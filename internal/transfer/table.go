@@ -1,0 +1,129 @@
+package transfer
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// table reads the rows below a header.
+type table struct {
+	header
+	feed   *feed
+	reader *csv.Reader
+}
+
+func openTable(text io.Reader, preview []string) (source, error) {
+	head, err := findHeader(preview)
+	if err != nil {
+		return nil, err
+	}
+	head.layout.isTable = true
+	t := &table{header: head, feed: &feed{lines: newLines(text)}}
+	t.reader = newCSVReader(t.feed, head.separator)
+	for range head.line {
+		if _, err := t.feed.lines.next(); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+func newCSVReader(text io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(text)
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	// With tabs this would swallow empty cells.
+	reader.TrimLeadingSpace = separator != '\t'
+	return reader
+}
+
+// splitCells splits one line, taking stray quotes as text.
+func splitCells(line string, separator rune) []string {
+	reader := newCSVReader(strings.NewReader(line), separator)
+	reader.LazyQuotes = true
+	cells, _ := reader.Read() // only a blank line fails, and it has no cells
+	return cells
+}
+
+func (t *table) next() (row, error) {
+	for {
+		r, err := t.read()
+		if err != nil || r.flaw != "" {
+			return r, err
+		}
+		filled := len(r.cells)
+		for filled > 0 && strings.TrimSpace(r.cells[filled-1]) == "" {
+			filled--
+		}
+		switch {
+		case filled == 0, slices.Equal(r.cells, t.layout.names): // files joined end to end repeat the header
+			continue
+		case filled > len(t.layout.names):
+			r.flaw = fmt.Sprintf("The row has %d cells and the header %d. Put quotes around a value that contains %q.",
+				filled, len(t.layout.names), t.separator)
+		case slices.ContainsFunc(r.cells, func(cell string) bool { return !utf8.ValidString(cell) }):
+			r.flaw = notUTF8
+		}
+		return r, nil
+	}
+}
+
+// read parses strictly, because lazy parsing lets one open quote swallow the
+// rows below it without a word. A quoting mistake costs its own line only.
+func (t *table) read() (row, error) {
+	t.feed.startRow()
+	cells, err := t.reader.Read()
+	r := row{place: Place{Line: t.feed.firstLine}, layout: t.layout, cells: cells}
+	if _, misquoted := errors.AsType[*csv.ParseError](err); !misquoted {
+		return r, err
+	}
+	t.feed.lines.giveBack(t.feed.row[1:])
+	r.cells = splitCells(t.feed.row[0], t.separator)
+	if !errors.Is(err, csv.ErrBareQuote) || len(t.feed.row) > 1 || len(r.cells) != len(t.layout.names) {
+		r.flaw = `A quote is out of place. Close a quoted value, and write a quote inside it as "".`
+	}
+	return r, nil
+}
+
+// feed hands a csv.Reader one line at a time, so that it never reads ahead and
+// the lines of the current row are known.
+type feed struct {
+	lines     *lines
+	row       []string
+	rowBytes  int
+	firstLine int
+	unread    string
+}
+
+func (f *feed) startRow() {
+	f.row, f.rowBytes = f.row[:0], 0
+}
+
+func (f *feed) Read(p []byte) (int, error) {
+	for f.unread == "" {
+		if f.rowBytes > maxRowBytes {
+			return 0, io.EOF // inside a quote, which the reader then reports as open
+		}
+		line, err := f.lines.next()
+		if err != nil {
+			return 0, err
+		}
+		if len(f.row) == 0 {
+			if line == "" {
+				continue
+			}
+			f.firstLine = f.lines.number
+		}
+		f.row = append(f.row, line)
+		f.unread = line + "\n"
+		f.rowBytes += len(f.unread)
+	}
+	n := copy(p, f.unread)
+	f.unread = f.unread[n:]
+	return n, nil
+}

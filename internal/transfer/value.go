@@ -1,0 +1,99 @@
+package transfer
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	errNotCount       = errors.New("is not a whole number of 0 or more")
+	errAmbiguousCount = errors.New("could have decimals or thousands; write it with digits alone")
+	errNotFlag        = errors.New("is neither true nor false")
+	errNotList        = errors.New("is not a list of names")
+
+	groupedCount   = regexp.MustCompile(`^[1-9]\d{0,2}((,\d{3})+(\.00?)?|([. '’]\d{3})+(,00?)?)$`)
+	ambiguousCount = regexp.MustCompile(`^[1-9]\d{0,2}\.000$`)
+	zeroDecimals   = regexp.MustCompile(`[.,]00?$`)
+)
+
+// isNothing reports whether a cell says that it has no number, date or flag.
+func isNothing(text string) bool {
+	switch strings.ToLower(text) {
+	case "", "-", "–", "—", "n/a", "na", "null", "none", "never", `\n`, "0000-00-00 00:00:00", "0001-01-01t00:00:00z":
+		return true
+	}
+	return false
+}
+
+// parseCount reads a count as spreadsheets of any country write one. Being
+// whole, 1.200 can only be twelve hundred.
+func parseCount(text string) (int64, error) {
+	if ambiguousCount.MatchString(text) {
+		return 0, errAmbiguousCount
+	}
+	if groupedCount.MatchString(text) {
+		text = strings.Map(func(r rune) rune {
+			if r < '0' || r > '9' {
+				return -1
+			}
+			return r
+		}, zeroDecimals.ReplaceAllString(text, ""))
+	}
+	n, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if err != nil || n < 0 || n > 1<<53 || n != math.Trunc(n) {
+		return 0, errNotCount
+	}
+	return int64(n), nil
+}
+
+func parseFlag(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "y", "t", "1", "on":
+		return true, nil
+	case "false", "no", "n", "f", "0", "off":
+		return false, nil
+	}
+	return false, errNotFlag
+}
+
+// listSeparators divide the names in a cell.
+const listSeparators = ",|;\n"
+
+// parseList reads "a, b", "a|b", ["a","b"] or [{"name":"a"}].
+func parseList(text string) ([]string, error) {
+	var names []string
+	if !strings.HasPrefix(text, "[") || !json.Valid([]byte(text)) {
+		for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(listSeparators, r) }) {
+			if name = strings.TrimSpace(name); name != "" {
+				names = append(names, name)
+			}
+		}
+		return names, nil
+	}
+	if json.Unmarshal([]byte(text), &names) == nil {
+		return names, nil
+	}
+	var named []struct{ Name string }
+	if json.Unmarshal([]byte(text), &named) != nil {
+		return nil, errNotList
+	}
+	names = names[:0]
+	for _, item := range named {
+		names = append(names, item.Name)
+	}
+	return names, nil
+}
+
+// formatList writes names so that parseList reads the same ones.
+func formatList(names []string) string {
+	joined := strings.Join(names, "")
+	if !strings.ContainsAny(joined, listSeparators) && !strings.HasPrefix(joined, "[") {
+		return strings.Join(names, ", ")
+	}
+	encoded, _ := json.Marshal(names) // strings always encode
+	return string(encoded)
+}
