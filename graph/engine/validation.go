@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/validator"
+	"github.com/vektah/gqlparser/v2/validator/core"
+	"github.com/vektah/gqlparser/v2/validator/rules"
+)
+
+// "Did you mean" compares each unknown name with every known one, so long queries go without.
+const maxSuggestedQuery = 16 << 10
+
+// ruleSets holds the validation rules, put in order once and not for each query.
+type ruleSets struct{ suggesting, terse []core.Rule }
+
+func newRuleSets(literals core.RuleFunc) ruleSets {
+	set := rules.NewDefaultRules()
+	set.AddRule("StrictScalars", literals)
+	suggesting := inOrder(set)
+	for name, terse := range map[string]core.Rule{
+		rules.FieldsOnCorrectTypeRule.Name: rules.FieldsOnCorrectTypeRuleWithoutSuggestions,
+		rules.KnownArgumentNamesRule.Name:  rules.KnownArgumentNamesRuleWithoutSuggestions,
+		rules.KnownTypeNamesRule.Name:      rules.KnownTypeNamesRuleWithoutSuggestions,
+		rules.ValuesOfCorrectTypeRule.Name: rules.ValuesOfCorrectTypeRuleWithoutSuggestions,
+	} {
+		set.ReplaceRule(name, terse.RuleFunc)
+	}
+	return ruleSets{suggesting: suggesting, terse: inOrder(set)}
+}
+
+func inOrder(set *rules.Rules) []core.Rule {
+	byName := set.GetInner()
+	ordered := make([]core.Rule, 0, len(byName))
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		ordered = append(ordered, core.Rule{Name: name, RuleFunc: byName[name]})
+	}
+	return ordered
+}
+
+func (e *Engine) validate(tree *ast.QueryDocument, size int) gqlerror.List {
+	set := e.rules.suggesting
+	if size > maxSuggestedQuery {
+		set = e.rules.terse
+	}
+	return validator.Validate(e.schema, tree, set...) //nolint:staticcheck // ValidateWithRules sorts the rules on each call, which doubles the cost of a small query.
+}
+
+// checkLiterals holds inline values to the checks that variables get. The standard rules accept
+// any literal for a custom scalar, and any 64-bit number for Int.
+func (e *Engine) checkLiterals(events *core.Events, report core.AddErrFunc) {
+	events.OnValue(func(_ *core.Walker, value *ast.Value) {
+		if value.Definition == nil || value.Kind == ast.Variable || value.Kind == ast.NullValue {
+			return
+		}
+		if value.Kind == ast.ListValue && value.ExpectedType != nil && value.ExpectedType.Elem != nil {
+			return
+		}
+		check := e.options.Scalars[value.Definition.Name]
+		if value.Definition.Name == "Int" && value.Kind == ast.IntValue {
+			check = checkInt
+		}
+		if check == nil {
+			return
+		}
+		literal, err := value.Value(nil)
+		if err == nil {
+			err = check(literal)
+		}
+		if err != nil {
+			report(core.Message("%s is not a valid %s: %v", value, value.Definition.Name, err), core.At(value.Position))
+		}
+	})
+}

@@ -1,0 +1,117 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	gqltransport "github.com/99designs/gqlgen/graphql/handler/transport"
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"linkfold/graph/engine"
+	"linkfold/internal/fault"
+)
+
+const (
+	initTimeout = 10 * time.Second
+	// maxInitSize bounds what a client may send before it has shown a key.
+	maxInitSize = 16 << 10
+
+	closeForbidden     websocket.StatusCode = 4403
+	maxCloseReasonSize                      = 123
+)
+
+// serveSocket speaks graphql-transport-ws, and the older graphql-ws, through gqlgen.
+func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
+	origin := r.Header.Get("Origin")
+	if !sameOrigin(origin, r.Host) && !h.gate.AllowsOrigin(r.Context(), origin) {
+		refuse(w, mediaJSON, http.StatusForbidden, engine.Errorf(fault.Forbidden, "Pages of %s may not call this API.", origin))
+		return
+	}
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+		Subprotocols:       []string{"graphql-transport-ws", "graphql-ws"},
+		InsecureSkipVerify: true, // The origin is checked above.
+	})
+	if err != nil {
+		return // Accept has answered.
+	}
+	s := &socket{conn: conn}
+	s.readLimit.Store(maxInitSize)
+	conn.SetReadLimit(-1) // NextReader limits messages, and names the limit.
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer s.close(websocket.StatusNormalClosure, "")
+	stop := context.AfterFunc(h.streams, func() { s.close(websocket.StatusGoingAway, "the server is stopping") })
+	defer stop()
+
+	operations := &session{handler: h, socket: s, header: r.Header}
+	gqltransport.Websocket{
+		Implementation:        s,
+		InitFunc:              operations.open,
+		InitTimeout:           initTimeout,
+		KeepAlivePingInterval: keepAliveInterval,
+		PongOnlyInterval:      keepAliveInterval,
+	}.Do(w, r.WithContext(ctx), operations)
+}
+
+// sameOrigin reports a request from one of the server's own pages, or from no page at all.
+func sameOrigin(origin, host string) bool {
+	page, err := url.Parse(origin)
+	return origin == "" || err == nil && strings.EqualFold(page.Host, host)
+}
+
+// socket is the connection as gqlgen sees it. Unlike gqlgen's own it has a deadline on writes,
+// and can be closed with a code that tells the client why.
+type socket struct {
+	conn      *websocket.Conn
+	readLimit atomic.Int64
+}
+
+func (s *socket) Accept(http.ResponseWriter, *http.Request, gqltransport.WebsocketAcceptOptions) (gqltransport.WebsocketConn, error) {
+	return s, nil
+}
+
+func (s *socket) Subprotocol() string { return s.conn.Subprotocol() }
+
+func (s *socket) NextReader() (int, io.Reader, error) {
+	kind, reader, err := s.conn.Reader(context.Background())
+	if err != nil {
+		return 0, nil, err
+	}
+	limit := s.readLimit.Load()
+	message, err := io.ReadAll(io.LimitReader(reader, limit+1))
+	if int64(len(message)) > limit {
+		reason := engine.LimitBodySize.Exceeded().Message
+		if limit == maxInitSize {
+			reason = "The first message is larger than the limit of 16 KiB."
+		}
+		s.close(websocket.StatusMessageTooBig, reason)
+		err = errors.New(reason)
+	}
+	return int(kind), bytes.NewReader(message), err
+}
+
+func (s *socket) WriteJSON(message any) error {
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
+	defer cancel()
+	return wsjson.Write(ctx, s.conn, message)
+}
+
+func (s *socket) WriteClose(code int, reason string) error {
+	s.close(websocket.StatusCode(code), reason)
+	return nil
+}
+
+func (s *socket) Close() error { return s.conn.CloseNow() }
+
+// close says goodbye, and waits a few seconds at most for the client's. Only the first call counts.
+func (s *socket) close(code websocket.StatusCode, reason string) {
+	_ = s.conn.Close(code, strings.ToValidUTF8(reason[:min(len(reason), maxCloseReasonSize)], ""))
+}
