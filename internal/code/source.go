@@ -24,7 +24,7 @@ const (
 // what the first caller needs, so a one-off command wastes next to nothing.
 type stock struct {
 	// reserve returns at least n new IDs. Calls to it never overlap.
-	reserve func(ctx context.Context, n int) ([]uint64, error)
+	reserve  func(ctx context.Context, n int) ([]uint64, error)
 	turn     turn
 	ids      []uint64
 	block    int

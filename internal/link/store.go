@@ -52,7 +52,7 @@ type Tx interface {
 	Remove(ctx context.Context, links []*Link) error
 	// Sweep moves those of keys whose EndsAt has passed to the archive, marks them ArchivedByJob and returns them.
 	Sweep(ctx context.Context, keys []Key, now time.Time) ([]Key, error)
-	// Erase drops a removed link's history and statistics, and marks its code deleted.
+	// Erase drops a removed link's history and statistics.
 	Erase(ctx context.Context, key Key) error
 	AddClaims(ctx context.Context, claims []Claim) error
 	AddDigests(ctx context.Context, entries []DigestEntry) error

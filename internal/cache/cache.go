@@ -1,0 +1,160 @@
+// Package cache is the read path of visits: links in memory, loads that share a query, and a change log that
+// keeps every node's memory true.
+package cache
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"github.com/maypok86/otter/v2"
+
+	"linkfold/internal/batch"
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+)
+
+// entryOverhead is what the cache itself spends on an entry, in bytes.
+const entryOverhead = 112
+
+// Source is the database.
+type Source interface {
+	Targets(ctx context.Context, keys []link.Key) (map[link.Key]*link.Target, error)
+	// Changes returns up to limit entries of the change log, from a position on, that one included.
+	Changes(ctx context.Context, from int64, limit int) ([]Change, error)
+	LastChange(ctx context.Context) (Change, error)
+}
+
+// Cache implements link.Cache.
+type Cache struct {
+	source  Source
+	log     *slog.Logger
+	entries *otter.Cache[link.Key, *link.Target]
+	loads   batch.Queue[*load]
+
+	// epoch counts invalidations. What was read before one is not kept after it, since it may be what was invalidated.
+	epoch   uint64
+	epochMu sync.RWMutex
+
+	// last is the latest change applied. Only Follow touches it.
+	last         Change
+	down, frozen atomic.Bool
+	hits, misses atomic.Int64
+}
+
+type load struct {
+	key    link.Key
+	target *link.Target
+}
+
+// New returns an empty cache of at most maxBytes. Run Follow to keep it true, and Close it when done.
+func New(ctx context.Context, source Source, maxBytes uint64, log *slog.Logger) (*Cache, error) {
+	last, err := source.LastChange(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cache{source: source, log: log, last: last}
+	c.entries = otter.Must(&otter.Options[link.Key, *link.Target]{
+		MaximumWeight: maxBytes,
+		Weigher:       func(_ link.Key, t *link.Target) uint32 { return uint32(t.Size() + entryOverhead) }, //nolint:gosec // At most a megabyte.
+	})
+	c.loads = batch.Queue[*load]{Run: c.load, Size: 500, Workers: 2, Timeout: link.VisitTimeout}
+	return c, nil
+}
+
+// Close stops the cache's housekeeping.
+func (c *Cache) Close() { c.entries.StopAllGoroutines() }
+
+// Peek implements link.Cache.
+func (c *Cache) Peek(key link.Key) *link.Target {
+	target, ok := c.entries.GetIfPresent(key)
+	if ok {
+		c.hits.Add(1)
+	}
+	return target
+}
+
+// Get implements link.Cache.
+func (c *Cache) Get(ctx context.Context, key link.Key) (*link.Target, error) {
+	if target := c.Peek(key); target != nil {
+		return target, nil
+	}
+	c.misses.Add(1)
+	if c.frozen.Load() {
+		return nil, fault.Outage(errors.New("the change log cannot be read"))
+	}
+	wanted := &load{key: key}
+	if err := c.loads.Do(ctx, wanted); err != nil {
+		return nil, err
+	}
+	return wanted.target, nil
+}
+
+func (c *Cache) load(ctx context.Context, loads []*load) (err error) {
+	keys := make([]link.Key, len(loads))
+	for i, l := range loads {
+		keys[i] = l.key
+	}
+	c.Fill(func() (found []*link.Target) {
+		var targets map[link.Key]*link.Target
+		targets, err = c.source.Targets(ctx, keys)
+		for _, l := range loads {
+			if l.target = targets[l.key]; l.target != nil {
+				found = append(found, l.target)
+			}
+		}
+		return found
+	})
+	return err
+}
+
+// Fill implements link.Cache.
+func (c *Cache) Fill(write func() []*link.Target) {
+	c.epochMu.RLock()
+	before := c.epoch
+	c.epochMu.RUnlock()
+
+	targets := write()
+
+	c.epochMu.RLock()
+	defer c.epochMu.RUnlock()
+	if c.epoch == before {
+		for _, target := range targets {
+			c.entries.Set(target.Key, target)
+		}
+	}
+}
+
+// Forget implements link.Cache.
+func (c *Cache) Forget(_ context.Context, keys []link.Key) {
+	c.invalidate(func() {
+		for _, key := range keys {
+			c.entries.Invalidate(key)
+		}
+	})
+}
+
+func (c *Cache) invalidate(drop func()) {
+	c.epochMu.Lock()
+	defer c.epochMu.Unlock()
+	c.epoch++
+	drop()
+}
+
+// Stats is a moment's figures, for metrics.
+type Stats struct {
+	Hits, Misses, Entries int64
+	Bytes                 uint64
+	// DatabaseUp is whether the latest read of the change log worked.
+	DatabaseUp bool
+}
+
+// Stats reads only memory.
+func (c *Cache) Stats() Stats {
+	return Stats{
+		Hits: c.hits.Load(), Misses: c.misses.Load(),
+		Entries: int64(c.entries.EstimatedSize()), Bytes: c.entries.WeightedSize(), DatabaseUp: !c.down.Load(),
+	}
+}

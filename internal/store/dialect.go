@@ -1,0 +1,44 @@
+package store
+
+import (
+	"context"
+
+	"github.com/pressly/goose/v3"
+)
+
+// dialect is every way in which MySQL and SQLite differ for Linkfold.
+type dialect interface {
+	// name is also the folder of its migrations.
+	name() string
+	classify(err error) failure
+	// forUpdate ends a SELECT that locks its rows.
+	forUpdate() string
+	// upsert ends an INSERT that, where a row has the same key columns, sets the others to the new values.
+	upsert(key []string, others ...string) string
+	// after is the condition that columns, compared in order, lie past values: op is < or >.
+	after(columns []string, op string, values []any) (string, []any)
+	// useIndex follows a table's name to hold the planner to one index.
+	useIndex(index string) string
+	// joinInOrder is a JOIN that reads its left table first.
+	joinInOrder() string
+	// rowsPerInsert is the size of INSERT that loads rows fastest.
+	rowsPerInsert() int
+	// tablesQuery lists the database's tables.
+	tablesQuery() string
+	// lockMigrations keeps other processes from migrating until unlock is called.
+	lockMigrations(ctx context.Context) (options []goose.ProviderOption, unlock func(), err error)
+}
+
+// failure is what an error means for the statement's caller.
+type failure int
+
+const (
+	// failureBug is an error that trying again cannot mend.
+	failureBug failure = iota
+	// failureDuplicate is a unique key that is taken.
+	failureDuplicate
+	// failureConflict is a lost race with another transaction. Nothing was committed, so it can run again.
+	failureConflict
+	// failureOutage is a database that is unreachable or unwell. A commit may or may not have happened.
+	failureOutage
+)

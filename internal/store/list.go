@@ -1,0 +1,178 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	"linkfold/internal/link"
+)
+
+// maxURLKeys is how many links to one URL are looked up by key. More than that are dense enough to scan for.
+const maxURLKeys = 1000
+
+// listing is the FROM and WHERE of a selection. The table named d drives it, and l holds the links.
+type listing struct {
+	table string
+	// tagged is set when link_tags drives.
+	tagged bool
+	// byKeys is set when the primary key finds the few rows.
+	byKeys bool
+	// readsLinks is set when a condition needs more than link_tags has.
+	readsLinks bool
+	conditions []string
+	args       []any
+}
+
+func (q *listing) where(condition string, args ...any) {
+	q.conditions, q.args = append(q.conditions, condition), append(q.args, args...)
+}
+
+// whereLink adds a condition on columns that only the tables of links have.
+func (q *listing) whereLink(condition string, args ...any) {
+	q.readsLinks = true
+	q.where(condition, args...)
+}
+
+// from takes a hint for the driving table's index, and the words that join the links to it.
+func (q *listing) from(hint, join string) string {
+	from := " FROM " + q.table + " d" + hint
+	if q.tagged {
+		from = " FROM link_tags d" + hint
+	}
+	if q.tagged && q.readsLinks {
+		from += join + q.table + " l ON l.code = d.code AND l.domain_id = d.domain_id"
+	}
+	return from + " WHERE " + strings.Join(q.conditions, " AND ")
+}
+
+// newListing returns nil when nothing can match.
+func (s *Store) newListing(ctx context.Context, selection link.Selection) (*listing, error) {
+	if selection.Nothing {
+		return nil, nil
+	}
+	archived := selection.Status == link.Archived
+	q := &listing{table: tableOf(archived), tagged: selection.Tag != "", conditions: []string{"TRUE"}}
+	if q.tagged {
+		q.where("d.tag = ? AND d.archived = ?", selection.Tag, archived)
+	}
+	if selection.OwnerID != 0 {
+		q.where("d.owner_id = ?", selection.OwnerID)
+	}
+	if selection.DomainID != nil {
+		q.where("d.domain_id = ?", *selection.DomainID)
+	}
+	switch now := micros(selection.Now); selection.Status {
+	case link.Expired:
+		q.whereLink("ends_at > 0 AND ends_at <= ?", now)
+	case link.Scheduled:
+		q.whereLink("active_from > ? AND (ends_at = 0 OR ends_at > ?)", now, now)
+	case link.Active:
+		q.whereLink("active_from <= ? AND (ends_at = 0 OR ends_at > ?)", now, now)
+	case link.Archived:
+	}
+	for _, word := range selection.Words {
+		pattern := "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(word) + "%"
+		if strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }) {
+			q.whereLink("words LIKE ? ESCAPE '!'", pattern)
+		} else {
+			q.whereLink("(words LIKE ? ESCAPE '!' OR url LIKE ? ESCAPE '!')", pattern, pattern)
+		}
+	}
+	if selection.URL == "" {
+		return q, nil
+	}
+	low, high := link.DigestRange(selection.URL)
+	keys, err := s.reader.linkKeys(ctx, "SELECT code, domain_id FROM digests WHERE digest BETWEEN ? AND ? LIMIT ?", low[:], high[:], maxURLKeys+1)
+	if len(keys) == 0 {
+		return nil, err
+	}
+	q.whereLink("digest BETWEEN ? AND ?", low[:], high[:])
+	if q.byKeys = len(keys) <= maxURLKeys; q.byKeys {
+		for list, args := range inLists(keys, func(key link.Key) any { return key.Code }) {
+			q.where("d.code IN "+list, args...)
+		}
+	}
+	return q, err
+}
+
+// index names the index that gives the rows in order, or is empty where the planner should choose.
+func (q *listing) index(selection link.Selection, order link.Order) string {
+	name := q.table
+	if q.tagged {
+		name = "link_tags"
+	}
+	if q.byKeys || (name == archiveTable && order == link.MostClicked) {
+		return ""
+	}
+	if selection.OwnerID != 0 {
+		name += "_owner"
+	}
+	if order == link.MostClicked {
+		return name + "_popular"
+	}
+	return name + "_created"
+}
+
+// ListLinks implements link.Store.
+func (s *Store) ListLinks(ctx context.Context, selection link.Selection, order link.Order, after *link.Position, limit int) ([]*link.Link, error) {
+	q, err := s.newListing(ctx, selection)
+	if q == nil {
+		return nil, err
+	}
+	columns, op, direction := []string{"d.popularity", "d.created_at", "d.code", "d.domain_id"}, "<", "%s DESC"
+	if order != link.MostClicked {
+		columns = columns[1:]
+	}
+	if order == link.Oldest {
+		op, direction = ">", "%s"
+	}
+	if after != nil {
+		values := []any{after.Popularity, micros(after.CreatedAt), after.Code, after.DomainID}
+		condition, args := s.dialect.after(columns, op, values[len(values)-len(columns):])
+		q.where(condition, args...)
+	}
+	hint := ""
+	if index := q.index(selection, order); index != "" {
+		hint = s.dialect.useIndex(index)
+	}
+	alias := "d.%s"
+	if q.readsLinks = true; q.tagged {
+		alias = "l.%s"
+	}
+	links, err := s.reader.scanLinks(ctx, "SELECT "+eachColumn(strings.Split(linkColumns, ", "), alias)+q.from(hint, s.dialect.joinInOrder())+
+		" ORDER BY "+eachColumn(columns, direction)+" LIMIT ?", append(q.args, limit)...)
+	if err != nil {
+		return nil, err
+	}
+	byKey := make(map[link.Key]*link.Link, len(links))
+	for _, l := range links {
+		byKey[l.Key] = l
+	}
+	return links, s.reader.complete(ctx, byKey)
+}
+
+// CountLinks implements link.Store.
+func (s *Store) CountLinks(ctx context.Context, selection link.Selection) (int64, error) {
+	q, err := s.newListing(ctx, selection)
+	if q == nil {
+		return 0, err
+	}
+	count, err := selectOne[int64](ctx, s.reader, "SELECT COUNT(*)"+q.from("", " JOIN "), q.args...)
+	if count == nil {
+		return 0, err
+	}
+	return *count, nil
+}
+
+// Tags implements link.Store.
+func (s *Store) Tags(ctx context.Context, ownerID int64, prefix string, limit int) ([]link.TagCount, error) {
+	q := listing{tagged: true}
+	q.where("d.tag >= ? AND d.tag < ? AND d.archived = FALSE", prefix, prefix+string(unicode.MaxRune))
+	if ownerID != 0 {
+		q.where("d.owner_id = ?", ownerID)
+	}
+	index := s.dialect.useIndex(q.index(link.Selection{OwnerID: ownerID}, link.Newest))
+	return selectAll[link.TagCount](ctx, s.reader,
+		"SELECT d.tag AS name, COUNT(*) AS links"+q.from(index, "")+" GROUP BY d.tag ORDER BY d.tag LIMIT ?", append(q.args, limit)...)
+}

@@ -1,0 +1,48 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"linkfold/internal/account"
+)
+
+// AddSession implements account.Store.
+func (s *Store) AddSession(ctx context.Context, hash account.Hash, session account.Session) error {
+	_, err := s.write(ctx, "INSERT INTO sessions (hash, user_id, key_id, login, expires_at) VALUES (?, ?, ?, ?, ?)",
+		hash[:], session.UserID, session.KeyID, session.Login, micros(session.ExpiresAt))
+	return err
+}
+
+// SessionByHash implements account.Store.
+func (s *Store) SessionByHash(ctx context.Context, hash account.Hash) (*account.Session, error) {
+	type row struct {
+		UserID    int64  `db:"user_id"`
+		KeyID     string `db:"key_id"`
+		Login     bool   `db:"login"`
+		ExpiresAt int64  `db:"expires_at"`
+	}
+	r, err := selectOne[row](ctx, s.reader, "SELECT user_id, key_id, login, expires_at FROM sessions WHERE hash = ?", hash[:])
+	if r == nil {
+		return nil, err
+	}
+	return &account.Session{UserID: r.UserID, KeyID: r.KeyID, Login: r.Login, ExpiresAt: fromMicros(r.ExpiresAt)}, nil
+}
+
+// RemoveSession implements account.Store.
+func (s *Store) RemoveSession(ctx context.Context, hash account.Hash) (bool, error) {
+	removed, err := s.write(ctx, "DELETE FROM sessions WHERE hash = ?", hash[:])
+	return removed > 0, err
+}
+
+// RemoveSessionsOf implements account.Store.
+func (s *Store) RemoveSessionsOf(ctx context.Context, userID int64) error {
+	_, err := s.write(ctx, "DELETE FROM sessions WHERE user_id = ?", userID)
+	return err
+}
+
+// RemoveExpiredSessions implements account.Store.
+func (s *Store) RemoveExpiredSessions(ctx context.Context, now time.Time) error {
+	_, err := s.write(ctx, "DELETE FROM sessions WHERE expires_at <= ?", micros(now))
+	return err
+}

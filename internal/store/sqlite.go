@@ -1,0 +1,130 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/jmoiron/sqlx"
+	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// SQLiteFile is the database's name in the data directory.
+const SQLiteFile = "linkfold.db"
+
+type sqliteDialect struct{ path string }
+
+func openSQLite(options Options) (*Store, error) {
+	_, given, _ := strings.Cut(options.URL, ":")
+	path, err := filepath.Abs(cmp.Or(strings.TrimPrefix(given, "//"), filepath.Join(options.DataDir, SQLiteFile)))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if !options.Migrate {
+			return nil, fmt.Errorf("%w at %s", ErrNoDatabase, path)
+		}
+		if err := createPrivate(path); err != nil {
+			return nil, err
+		}
+	}
+
+	d := sqliteDialect{path}
+	return &Store{
+		dialect: d,
+		place:   path,
+		// FULL syncs the log at each commit, so an acknowledged link survives a power cut.
+		writePool: d.pool(1, "_txlock=immediate&_pragma=synchronous(FULL)&_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(16000)"+
+			"&_pragma=journal_size_limit(134217728)&_pragma=secure_delete(FAST)"),
+		readPool: d.pool(max(6, runtime.GOMAXPROCS(0)), "_pragma=query_only(1)&_pragma=cache_size(-4096)"),
+	}, nil
+}
+
+func (d sqliteDialect) pool(conns int, settings string) *sqlx.DB {
+	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(d.path), RawQuery: "_pragma=busy_timeout(10000)&" + settings}
+	db := sqlx.MustOpen("sqlite", dsn.String()) // fails only for a driver that is not linked in
+	db.SetMaxOpenConns(conns)
+	db.SetMaxIdleConns(conns)
+	return db
+}
+
+// createPrivate makes the file before SQLite does, which would let everyone read it.
+func createPrivate(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Clean(path), os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func (sqliteDialect) name() string { return "sqlite" }
+
+func (sqliteDialect) classify(err error) failure {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return failureBug
+	}
+	if e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY || e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE {
+		return failureDuplicate
+	}
+	switch e.Code() & 0xff {
+	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
+		return failureConflict
+	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_INTERRUPT:
+		return failureOutage
+	}
+	return failureBug
+}
+
+// forUpdate is empty because a transaction holds the whole database.
+func (sqliteDialect) forUpdate() string { return "" }
+
+func (sqliteDialect) upsert(key []string, others ...string) string {
+	if len(others) == 0 {
+		return " ON CONFLICT DO NOTHING"
+	}
+	return " ON CONFLICT (" + strings.Join(key, ", ") + ") DO UPDATE SET " + eachColumn(others, "%[1]s = excluded.%[1]s")
+}
+
+func (sqliteDialect) after(columns []string, op string, values []any) (string, []any) {
+	return "(" + strings.Join(columns, ", ") + ") " + op + " " + placeholders(len(columns)), values
+}
+
+func (sqliteDialect) useIndex(index string) string { return " INDEXED BY " + index }
+
+func (sqliteDialect) joinInOrder() string { return " CROSS JOIN " }
+
+func (sqliteDialect) rowsPerInsert() int { return 25 }
+
+func (sqliteDialect) tablesQuery() string {
+	return "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+}
+
+func (d sqliteDialect) lockMigrations(ctx context.Context) ([]goose.ProviderOption, func(), error) {
+	lock := flock.New(d.path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, nil, err
+	}
+	unlock := func() { _ = lock.Close() } // the lock ends with the process at the latest
+	// The switch to a write-ahead log lasts, and does not wait for other connections, so it is made under the lock.
+	db := d.pool(1, "")
+	_, err := db.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+	if err = errors.Join(err, db.Close()); err != nil {
+		unlock()
+	}
+	return nil, unlock, err
+}

@@ -1,0 +1,74 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"linkfold/internal/link"
+)
+
+const (
+	maxAttempts = 40
+	maxBackOff  = 100 * time.Millisecond
+)
+
+// Tx is a transaction.
+type Tx struct{ conn }
+
+// Transact implements link.Store.
+func (s *Store) Transact(ctx context.Context, fn func(link.Tx) error) error {
+	return s.transact(ctx, func(tx *Tx) error { return fn(tx) })
+}
+
+// transact commits what fn did, or nothing. After a lost race it runs fn again, but never after a commit whose
+// outcome is unknown. fn must use only tx: SQLite's one writing connection is taken.
+func (s *Store) transact(ctx context.Context, fn func(*Tx) error) error {
+	return retry(ctx, func() error {
+		tx, err := s.writePool.BeginTxx(ctx, nil)
+		if err != nil {
+			return s.explain(ctx, err)
+		}
+		defer tx.Rollback() //nolint:errcheck // A connection that cannot roll back is discarded.
+		if err := fn(&Tx{conn{tx, s}}); err != nil {
+			return err
+		}
+		return s.explain(ctx, s.commit(ctx, tx.Commit))
+	})
+}
+
+// commit stops waiting when ctx ends, which database/sql does not do for a commit.
+func (s *Store) commit(ctx context.Context, commit func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- commit() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// write runs one statement as a transaction of its own, and returns how many rows it matched.
+func (s *Store) write(ctx context.Context, query string, args ...any) (matched int64, err error) {
+	err = retry(ctx, func() error {
+		matched, err = s.writer.exec(ctx, query, args...)
+		return err
+	})
+	return matched, err
+}
+
+func retry(ctx context.Context, attempt func() error) error {
+	for n := 1; ; n++ {
+		err := attempt()
+		if !errors.Is(err, errLostRace) || n == maxAttempts {
+			return err
+		}
+		select {
+		case <-time.After(rand.N(min(time.Millisecond<<n, maxBackOff))): //nolint:gosec // Jitter needs no secrecy.
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
