@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"linkfold/internal/link"
-	"linkfold/internal/webaddr"
 )
 
 var (
@@ -191,7 +190,10 @@ func (c *cells) splitShortLink(f field, text string) (host, path string) {
 	} else if front, rest, ok := strings.Cut(text, "/"); ok && strings.ContainsAny(front, ".:") {
 		host, path = front, rest
 	}
-	path, err := url.PathUnescape(strings.Trim(webaddr.URL{Rest: "/" + path}.Path(), "/"))
+	if query := strings.IndexAny(path, "?#"); query >= 0 {
+		path = path[:query]
+	}
+	path, err := url.PathUnescape(strings.Trim(path, "/"))
 	if err != nil || path == "" {
 		c.check(f, errNotShortLink)
 	}

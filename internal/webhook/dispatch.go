@@ -1,0 +1,186 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+)
+
+const (
+	pollInterval = 500 * time.Millisecond
+	// roundSize is how many messages go to one receiver at a time.
+	roundSize = 8
+	// leaseTime outlasts any round, so only a node that died loses its lease.
+	leaseTime    = time.Minute
+	storeTimeout = 10 * time.Second
+	// stopGrace is how long a stopping node waits for answers, since an abandoned request is sent again.
+	stopGrace = 2 * time.Second
+
+	// A failed message waits longer each time, up to maxRetryDelay. A receiver that takes nothing is also given
+	// a rest, up to maxRest, so that its whole backlog is not thrown at it.
+	firstDelay    = 5 * time.Second
+	maxRetryDelay = 4 * time.Hour
+	maxRest       = 5 * time.Minute
+
+	// Past these bounds the oldest messages are dropped.
+	maxAge       = 72 * time.Hour
+	maxBacklog   = 50_000
+	trimInterval = time.Minute
+)
+
+// Run sends queued messages until ctx ends. Any number of nodes may run it at once.
+func (s *Service) Run(ctx context.Context) {
+	defer s.sender.client.CloseIdleConnections()
+	var (
+		workers   sync.WaitGroup
+		busy      sync.Map // by webhook ID, so that a slow receiver holds up no other
+		trimmedAt time.Time
+	)
+	defer workers.Wait()
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		pollCtx, cancel := context.WithTimeout(ctx, storeTimeout)
+		if now := s.now(); now.Sub(trimmedAt).Abs() >= trimInterval {
+			trimmedAt = now
+			s.warn(ctx, s.trim(pollCtx))
+		}
+		// A database that is down fails this twice a second, and trim reports it once a minute.
+		due, _ := s.store.DueWebhooks(pollCtx, s.now())
+		cancel()
+		for _, id := range due {
+			if _, taken := busy.LoadOrStore(id, true); !taken {
+				workers.Go(func() {
+					defer busy.Delete(id)
+					s.warn(ctx, s.drain(ctx, id))
+				})
+			}
+		}
+	}
+}
+
+func (s *Service) warn(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		s.log.WarnContext(ctx, "cannot work on the webhook queue", "error", err)
+	}
+}
+
+// drain sends a webhook's due messages, round by round, while they are accepted.
+func (s *Service) drain(ctx context.Context, id string) error {
+	// The round in hand is finished even when ctx ends, or what it has sent would be sent again.
+	roundCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })()
+	for ctx.Err() == nil {
+		if more, err := s.runRound(roundCtx, id); err != nil || !more {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) runRound(ctx context.Context, id string) (more bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout+sendTimeout)
+	defer cancel()
+	now := s.now()
+	round := Round{WebhookID: id, LeasedUntil: now.Add(leaseTime)}
+	hook, err := s.store.LeaseWebhook(ctx, id, now, round.LeasedUntil)
+	if hook == nil || err != nil {
+		return false, err
+	}
+	round.Health = hook.Health
+	sendErr := s.sendDue(ctx, hook, &round)
+	if len(round.Failed) > 0 {
+		s.log.WarnContext(ctx, "a webhook failed", "webhook", id, "reason", round.LastError)
+	}
+
+	endTimeout := storeTimeout
+	if errors.Is(ctx.Err(), context.Canceled) {
+		endTimeout = stopGrace
+	}
+	endCtx, cancelEnd := context.WithTimeout(context.WithoutCancel(ctx), endTimeout)
+	defer cancelEnd()
+	return len(round.Sent) > 0, errors.Join(sendErr, s.store.EndRound(endCtx, round))
+}
+
+// sendDue enters the outcomes in round. Its error is the Store's.
+func (s *Service) sendDue(ctx context.Context, hook *Stored, round *Round) error {
+	size := roundSize
+	if hook.Failures > 0 {
+		size = 1
+	}
+	messages, err := s.store.DueMessages(ctx, hook.ID, s.now(), size)
+	if err != nil {
+		return err
+	}
+	bodies, outcomes := make([][]byte, len(messages)), make([]error, len(messages))
+	for i, message := range messages {
+		if bodies[i], err = s.body(ctx, message); err != nil {
+			return err
+		}
+	}
+	var sending sync.WaitGroup
+	for i, message := range messages {
+		sending.Go(func() { outcomes[i] = s.sender.send(ctx, hook, message.ID, bodies[i]) })
+	}
+	sending.Wait()
+	round.record(messages, outcomes, s.now())
+	return nil
+}
+
+func (r *Round) record(messages []Message, outcomes []error, now time.Time) {
+	for i, message := range messages {
+		switch err := outcomes[i]; {
+		case err == nil:
+			r.Sent = append(r.Sent, message)
+		default:
+			message.Attempts++
+			message.DueAt = now.Add(backOff(message.Attempts, maxRetryDelay))
+			r.Failed = append(r.Failed, message)
+			r.LastFailureAt, r.LastError, r.Gone = now, fmt.Sprintf("%.250s", err), r.Gone || errors.Is(err, errGone)
+		}
+	}
+	switch {
+	case len(r.Sent) > 0:
+		r.LastSuccessAt, r.Failures = now, 0
+	case len(r.Failed) > 0:
+		r.Failures++
+		// Shorter than the failed message's own delay, so that a message which is always refused lets others pass.
+		r.RestUntil = now.Add(backOff(r.Failures, 2*maxRest) / 2)
+	}
+}
+
+// backOff triples with each failure, less up to a fifth at random so that retries spread out.
+func backOff(failures int, most time.Duration) time.Duration {
+	delay := firstDelay
+	for ; failures > 1 && delay < most; failures-- {
+		delay *= 3
+	}
+	delay = min(delay, most)
+	return delay - rand.N(delay/5) //nolint:gosec // Jitter needs no secrecy.
+}
+
+func (s *Service) trim(ctx context.Context) error {
+	backlogs, err := s.store.Backlogs(ctx)
+	if err != nil {
+		return err
+	}
+	for id := range backlogs {
+		dropped, err := s.store.TrimMessages(ctx, id, maxBacklog, s.now().Add(-maxAge))
+		if err != nil {
+			return err
+		}
+		if dropped > 0 {
+			s.log.WarnContext(ctx, "dropped webhook messages that were too old or too many", "webhook", id, "messages", dropped)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+// Package webhook tells other systems what happens to links. The store queues a message in the transaction of each
+// change, and the nodes take turns to send it, signed by the Standard Webhooks scheme.
+package webhook
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"slices"
+	"time"
+
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+)
+
+// Event is the type of a message.
+type Event string
+
+// The events.
+const (
+	LinkCreated  Event = "link.created"
+	LinkChanged  Event = "link.changed"
+	LinkArchived Event = "link.archived"
+	LinkDeleted  Event = "link.deleted"
+	LinkClicked  Event = "link.clicked"
+
+	testEvent Event = "webhook.test"
+)
+
+// Events lists the events that a webhook can ask for.
+func Events() []Event {
+	return []Event{LinkCreated, LinkChanged, LinkArchived, LinkDeleted, LinkClicked}
+}
+
+// EventOf returns the event by which an action is announced.
+func EventOf(action link.Action) Event {
+	switch action {
+	case link.Created:
+		return LinkCreated
+	case link.ArchivedLink, link.TakenDown:
+		return LinkArchived
+	case link.Deleted:
+		return LinkDeleted
+	default:
+		return LinkChanged
+	}
+}
+
+// Webhook is an address that receives events.
+type Webhook struct {
+	ID     string
+	URL    string
+	Events []Event
+	// A Paused webhook's messages wait in the queue.
+	Paused    bool
+	CreatedAt time.Time
+	// Pending counts the messages in the queue, and Dropped those that left it unsent.
+	Pending, Dropped int64
+	Health
+}
+
+// Health is how sending has gone. A zero time means never.
+type Health struct {
+	LastSuccessAt, LastFailureAt time.Time
+	LastError                    string
+	// Failures counts the failed attempts since the last success.
+	Failures int
+}
+
+// Stored is a Webhook with what only the Store and the sender see.
+type Stored struct {
+	Webhook
+	Secret string
+	// FormerSecret also signs for a while after RotatedAt.
+	FormerSecret string
+	RotatedAt    time.Time
+}
+
+func newSecret() string {
+	key := make([]byte, 32)
+	rand.Read(key)
+	return "whsec_" + base64.StdEncoding.EncodeToString(key)
+}
+
+// cleanEvents returns events in the order of Events, and all of them for none.
+func cleanEvents(events []Event) ([]Event, error) {
+	for _, event := range events {
+		if !slices.Contains(Events(), event) {
+			return nil, fault.New(fault.InvalidInput, "events", "%s is not an event. Choose from %v.", fault.Quote(string(event)), Events())
+		}
+	}
+	return slices.DeleteFunc(Events(), func(event Event) bool { return len(events) > 0 && !slices.Contains(events, event) }), nil
+}
