@@ -5,8 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-
-	"linkfold/internal/link"
 )
 
 // A change collects what one transaction writes.
@@ -14,6 +12,7 @@ type change struct {
 	combine func(stored *tally, amount tally)
 	rows    []Row
 	sums    map[SumKey]*tally // amounts to combine with the stored sums
+	reads   []SumKey          // those of the sums that may exist
 }
 
 // addOnce adds e to row, unless the row's marks say that this has been done.
@@ -37,13 +36,14 @@ func (c *change) apply(row *Row, periods []period) error {
 	if err := latest.addEncoded(row.Tally); err != nil {
 		return err
 	}
+	stored := row.Earlier
 	for _, p := range periods {
 		if p.quarter < row.Quarter {
-			c.addToSums(row.Link, p)
+			c.addToSums(row, p, stored)
 			continue
 		}
 		if p.quarter > row.Quarter {
-			c.addToSums(row.Link, period{row.Quarter, latest})
+			c.addToSums(row, period{row.Quarter, latest}, stored)
 			row.Quarter, latest = p.quarter, tally{}
 		}
 		c.combine(&latest, p.tally)
@@ -52,22 +52,27 @@ func (c *change) apply(row *Row, periods []period) error {
 	return nil
 }
 
-func (c *change) addToSums(key link.Key, p period) {
+// addToSums takes the last quarter hour at which a stored sum can start.
+func (c *change) addToSums(row *Row, p period, stored int64) {
 	if p.tally.clicks == 0 {
 		return
 	}
-	c.sum(SumKey{key, QuarterSpan, p.quarter}).add(p.tally)
-	day := c.sum(SumKey{key, DaySpan, startOfDay(p.quarter)})
+	row.Earlier = max(row.Earlier, p.quarter)
+	c.sum(SumKey{row.Link, QuarterSpan, p.quarter}, stored).add(p.tally)
+	day := c.sum(SumKey{row.Link, DaySpan, startOfDay(p.quarter)}, stored)
 	day.add(p.tally)
 	day.addShare(byQuarter, string([]byte{byte(p.quarter % quartersInDay)}), p.tally.clicks)
 }
 
-func (c *change) sum(key SumKey) *tally {
+func (c *change) sum(key SumKey, stored int64) *tally {
 	if c.sums == nil {
 		c.sums = make(map[SumKey]*tally)
 	}
 	if c.sums[key] == nil {
 		c.sums[key] = new(tally)
+		if key.Quarter <= stored {
+			c.reads = append(c.reads, key)
+		}
 	}
 	return c.sums[key]
 }
@@ -81,7 +86,7 @@ func (c *change) write(ctx context.Context, tx Tx) error {
 	keys := slices.SortedFunc(maps.Keys(c.sums), func(a, b SumKey) int {
 		return cmp.Or(compareKeys(a.Link, b.Link), cmp.Compare(a.Span, b.Span), cmp.Compare(a.Quarter, b.Quarter))
 	})
-	stored, err := tx.Sums(ctx, keys)
+	stored, err := tx.Sums(ctx, c.reads)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ type Row struct {
 	Link              link.Key
 	Clicks, BotClicks int64
 	Quarter           int64
+	Earlier           int64 // no Sum starts after this quarter hour
 	Tally, Marks      []byte
 	Erased            bool
 }
@@ -40,7 +41,7 @@ type Total struct {
 	Clicks, BotClicks int64
 }
 
-// Tx is the click tables within one transaction. Reads leave out what does not exist, and lock what does.
+// Tx is the click tables within one transaction. Reads leave out what does not exist. Locking a Row locks its Sums too.
 type Tx interface {
 	// LockAll returns the row of all links, which it creates if need be. Every change starts here,
 	// so that changes take turns and none needs a lock on a row that does not exist yet.

@@ -15,7 +15,7 @@ type Store interface {
 	// LinkSums passes to yield the sums that cover a range for each of keys, as of one moment.
 	// The latest quarter hour of a link's Row comes as a Sum too. A Tally is valid only during the call.
 	LinkSums(ctx context.Context, keys []link.Key, r Range, yield func(Sum) error) error
-	// ScopeSums is LinkSums for all links in a scope, archived ones included. It may leave Sum.Link empty.
+	// ScopeSums is LinkSums for all links in a scope, archived ones included. Each link is read as of one moment.
 	ScopeSums(ctx context.Context, scope Scope, r Range, yield func(Sum) error) error
 	// ClickTotals returns the counted visits of those of keys that have any.
 	ClickTotals(ctx context.Context, keys []link.Key) (map[link.Key]Total, error)
@@ -74,13 +74,21 @@ func (s *Service) OfLinks(ctx context.Context, actor account.Actor, links []*lin
 // All links together cost as much as one. A member's links or a tag cost in step with their number, so an answer
 // that was slow is given again for a while.
 func (s *Service) Overall(ctx context.Context, actor account.Actor, tag string, q Query) (Stats, error) {
-	selection, err := s.links.Select(ctx, actor, link.Filter{Tag: tag})
+	return s.OfOwner(ctx, actor, 0, tag, q)
+}
+
+// OfOwner is Overall, narrowed to one user's links unless ownerID is 0.
+func (s *Service) OfOwner(ctx context.Context, actor account.Actor, ownerID int64, tag string, q Query) (Stats, error) {
+	selection, err := s.links.Select(ctx, actor, link.Filter{OwnerID: ownerID, Tag: tag})
 	if err != nil {
 		return Stats{}, err
 	}
 	calendar, err := newCalendar(q, s.now())
 	if err != nil {
 		return Stats{}, err
+	}
+	if selection.Nothing {
+		return newReport(calendar, q.SeriesOnly).stats(), nil
 	}
 	scope, span := Scope{OwnerID: selection.OwnerID, Tag: selection.Tag}, calendar.span()
 	question := question{scope, span, calendar.interval, calendar.zone.String(), q.SeriesOnly}

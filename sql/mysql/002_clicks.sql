@@ -9,9 +9,10 @@ CREATE TABLE IF NOT EXISTS click_totals (
     bot_clicks BIGINT NOT NULL,
     quarter    BIGINT NOT NULL,     -- the latest quarter hour with a click, counted from 1970
     tally      MEDIUMBLOB NOT NULL, -- the clicks of that quarter hour
+    earlier    BIGINT NOT NULL,     -- the link's latest quarter hour in click_sums, or 0
     marks      MEDIUMBLOB NOT NULL, -- the last batch that each node added
-    erased     TINYINT NOT NULL,    -- the link is deleted: clicks that arrive late are discarded
-    unranked   TINYINT NOT NULL,    -- the link's popularity columns are behind
+    erased     BOOLEAN NOT NULL,    -- the link is deleted: clicks that arrive late are discarded
+    unranked   BOOLEAN NOT NULL,    -- the link's popularity columns are behind
     PRIMARY KEY (code, domain_id),
     KEY click_totals_unranked (unranked, code, domain_id)
 ) ENGINE = InnoDB;

@@ -8,6 +8,7 @@ CREATE TABLE IF NOT EXISTS click_totals (
     bot_clicks INTEGER NOT NULL,
     quarter    INTEGER NOT NULL,
     tally      BLOB NOT NULL,
+    earlier    INTEGER NOT NULL,
     marks      BLOB NOT NULL,
     erased     INTEGER NOT NULL,
     unranked   INTEGER NOT NULL,

@@ -1,0 +1,147 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"iter"
+	"slices"
+
+	"linkfold/internal/click"
+	"linkfold/internal/link"
+)
+
+// clickTx implements click.Tx.
+type clickTx struct{ *Tx }
+
+// UpdateClicks implements click.CounterStore.
+func (s *Store) UpdateClicks(ctx context.Context, update func(click.Tx) error) error {
+	return s.transact(ctx, func(tx *Tx) error { return update(clickTx{tx}) })
+}
+
+// eraseClicks removes the statistics of a link that is being deleted.
+func (tx *Tx) eraseClicks(ctx context.Context, key link.Key) error {
+	return click.Erase(ctx, clickTx{tx}, key)
+}
+
+func (tx clickTx) LockAll(ctx context.Context) (click.Row, error) {
+	all := []link.Key{{}}
+	rows, err := tx.Rows(ctx, all)
+	if err == nil && len(rows) == 0 {
+		// Another node may be creating the row too, and must not be overwritten.
+		if err = tx.putRows(ctx, []click.Row{{}}, false); err == nil {
+			rows, err = tx.Rows(ctx, all)
+		}
+	}
+	return rows[link.Key{}], err
+}
+
+func (tx clickTx) Rows(ctx context.Context, keys []link.Key) (map[link.Key]click.Row, error) {
+	found := make(map[link.Key]click.Row, len(keys))
+	var r click.Row
+	fields := []any{&r.Link.Code, &r.Link.DomainID, &r.Clicks, &r.BotClicks, &r.Quarter, &r.Tally, &r.Earlier, &r.Marks, &r.Erased}
+	for condition, args := range keyConditions(keys) {
+		err := tx.each(ctx, func(rows *sql.Rows) error {
+			err := rows.Scan(fields...)
+			found[r.Link] = r
+			return err
+		}, "SELECT code, domain_id, clicks, bot_clicks, quarter, tally, earlier, marks, erased FROM click_totals WHERE "+
+			condition+tx.store.dialect.forUpdate(), args...)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (tx clickTx) PutRows(ctx context.Context, rows []click.Row) error {
+	return tx.putRows(ctx, rows, true)
+}
+
+func (tx clickTx) putRows(ctx context.Context, rows []click.Row, replace bool) error {
+	columns := []string{"code", "domain_id", "clicks", "bot_clicks", "quarter", "tally", "earlier", "marks", "erased", "unranked"}
+	values := make([]any, 0, len(rows)*len(columns))
+	for _, r := range rows {
+		values = append(values, r.Link.Code, int64(r.Link.DomainID), r.Clicks, r.BotClicks, r.Quarter, notNull(r.Tally), r.Earlier,
+			notNull(r.Marks), r.Erased, r.Clicks > 0 && r.Link != link.Key{})
+	}
+	suffix := tx.store.dialect.upsert(columns[:2])
+	if replace {
+		suffix = tx.store.dialect.upsert(columns[:2], columns[2:]...)
+	}
+	return tx.insert(ctx, "click_totals", columns, values, suffix)
+}
+
+// notNull keeps a driver from sending no bytes as NULL.
+func notNull(b []byte) []byte {
+	if b == nil {
+		return []byte{}
+	}
+	return b
+}
+
+func (tx clickTx) Sums(ctx context.Context, keys []click.SumKey) (map[click.SumKey][]byte, error) {
+	found := make(map[click.SumKey][]byte, len(keys))
+	for condition, args := range sumConditions(keys) {
+		err := tx.eachSum(ctx, func(sum click.Sum) error {
+			found[sum.SumKey] = slices.Clone(sum.Tally)
+			return nil
+		}, selectSums+condition, args...)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (tx clickTx) PutSums(ctx context.Context, sums []click.Sum) error {
+	columns := []string{"code", "domain_id", "span", "quarter", "tally"}
+	values := make([]any, 0, len(sums)*len(columns))
+	var emptied []click.SumKey
+	for _, sum := range sums {
+		if len(sum.Tally) == 0 {
+			emptied = append(emptied, sum.SumKey)
+		} else {
+			values = append(values, sum.Link.Code, int64(sum.Link.DomainID), sum.Span, sum.Quarter, sum.Tally)
+		}
+	}
+	for condition, args := range sumConditions(emptied) {
+		if _, err := tx.exec(ctx, "DELETE FROM click_sums WHERE "+condition, args...); err != nil {
+			return err
+		}
+	}
+	return tx.insert(ctx, "click_sums", columns, values, tx.store.dialect.upsert(columns[:4], "tally"))
+}
+
+// sumConditions is keyConditions for sums. Those of one period share a statement.
+func sumConditions(keys []click.SumKey) iter.Seq2[string, []any] {
+	links := make(map[click.SumKey][]link.Key)
+	for _, key := range keys {
+		period := click.SumKey{Span: key.Span, Quarter: key.Quarter}
+		links[period] = append(links[period], key.Link)
+	}
+	return func(yield func(string, []any) bool) {
+		for period, keys := range links {
+			for condition, args := range keyConditions(keys) {
+				if !yield(condition+" AND span = ? AND quarter = ?", append(args, period.Span, period.Quarter)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (tx clickTx) Quarters(ctx context.Context, key link.Key, after int64, limit int) (sums []click.Sum, err error) {
+	err = tx.eachSum(ctx, func(sum click.Sum) error {
+		sum.Tally = slices.Clone(sum.Tally)
+		sums = append(sums, sum)
+		return nil
+	}, selectSums+"code = ? AND domain_id = ? AND span = ? AND quarter > ? ORDER BY quarter LIMIT ?",
+		key.Code, key.DomainID, click.QuarterSpan, after, limit)
+	return sums, err
+}
+
+func (tx clickTx) DeleteSums(ctx context.Context, key link.Key) error {
+	return tx.execByKeys(ctx, "DELETE FROM click_sums WHERE", []link.Key{key})
+}
+
+func (tx clickTx) Announce(context.Context, []click.Total) error { return nil }
