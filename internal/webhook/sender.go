@@ -62,7 +62,7 @@ func newSender(private []netip.Prefix, now func() time.Time) *sender {
 func (s *sender) cleanURL(typed string) (string, error) {
 	u, err := webaddr.Parse(typed)
 	if err != nil {
-		return "", fault.New(fault.InvalidURL, "url", "%s %v.", fault.Quote(typed), err)
+		return "", fault.New(fault.InvalidURL, "url", "The URL %v.", err)
 	}
 	parsed, err := url.Parse(u.String())
 	if err != nil || !u.IsWeb() || len(u.String()) > maxURLBytes {

@@ -1,0 +1,201 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// unfinishedCopy is a table that exists in a copy's target until all has been verified. Half a copy lacks codes
+// that were handed out, and would issue them again, so only another copy may open it.
+const unfinishedCopy = "unfinished_copy"
+
+// CopyProgress hears of a copy as it goes, on one goroutine at a time.
+type CopyProgress struct {
+	// Planned gets the number of rows to copy, and the source's tables that are not Linkfold's and stay behind.
+	Planned func(rows int64, foreign []string)
+	Copied  func(rows int)
+}
+
+// CopyTo copies every row into an empty database, which it creates if need be, then reads both again and compares
+// them. It finds tables and columns by asking, so a new one cannot be forgotten. Nothing else may be writing.
+func (s *Store) CopyTo(ctx context.Context, to Options, progress CopyProgress) (target string, err error) {
+	to.Migrate = true
+	t, err := Open(ctx, to)
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, t.Close()) }()
+	tables, err := s.planCopy(ctx, t, progress)
+	if err != nil {
+		return "", err
+	}
+	if _, err := t.write(ctx, "CREATE TABLE IF NOT EXISTS "+unfinishedCopy+" (id INT NOT NULL PRIMARY KEY)"); err != nil {
+		return "", err
+	}
+	for _, table := range tables {
+		if err := s.copyTable(ctx, t, table, progress.Copied); err != nil {
+			return "", fmt.Errorf("copying the table %s: %w", table.name, err)
+		}
+	}
+	for _, table := range tables {
+		if err := s.verifyTable(ctx, t, table); err != nil {
+			return "", err
+		}
+	}
+	_, err = t.write(ctx, "DROP TABLE "+unfinishedCopy)
+	return t.String(), err
+}
+
+// planCopy returns the tables to copy, once it is sure that the target holds nothing of value.
+func (s *Store) planCopy(ctx context.Context, target *Store, progress CopyProgress) ([]copiedTable, error) {
+	names, err := selectAll[string](ctx, s.reader, s.dialect.tablesQuery())
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := selectAll[string](ctx, target.reader, target.dialect.tablesQuery())
+	if err != nil {
+		return nil, err
+	}
+	var (
+		tables  []copiedTable
+		foreign []string
+		total   int64
+	)
+	for _, name := range names {
+		switch {
+		case strings.HasPrefix(name, "goose_"): // each database keeps its own record of migrations
+			continue
+		case !slices.Contains(theirs, name):
+			foreign = append(foreign, name)
+			continue
+		}
+		if !slices.Contains(theirs, unfinishedCopy) {
+			if err := target.checkEmpty(ctx, name); err != nil {
+				return nil, err
+			}
+		}
+		table, err := s.matchColumns(ctx, target, name)
+		if err != nil {
+			return nil, err
+		}
+		rows, err := selectOne[int64](ctx, s.reader, "SELECT COUNT(*) FROM "+quoteName(name))
+		if err != nil {
+			return nil, err
+		}
+		tables, total = append(tables, table), total+*rows
+	}
+	if s.String() == target.String() { // with no user and no link, it passes for empty
+		return nil, errors.New("the source and the target are one database")
+	}
+	progress.Planned(total, foreign)
+	return tables, nil
+}
+
+// checkEmpty allows the one row that a migration puts in some tables.
+func (s *Store) checkEmpty(ctx context.Context, table string) error {
+	seeded := 0
+	if slices.Contains([]string{"settings", "domains", "change_log", "change_head"}, table) {
+		seeded = 1
+	}
+	rows, err := selectAll[int](ctx, s.reader, "SELECT 1 FROM "+quoteName(table)+" LIMIT 2")
+	if len(rows) > seeded {
+		return fmt.Errorf("%s is not empty (its table %s has rows), and a copy never overwrites: name a new database", s, table)
+	}
+	return err
+}
+
+// copyTable writes each batch while it reads the next.
+func (s *Store) copyTable(ctx context.Context, target *Store, table copiedTable, copied func(int)) error {
+	const batchRows, batchBytes = 5000, 4 << 20
+	if err := target.emptyTable(ctx, table.name); err != nil {
+		return err
+	}
+	batches := make(chan []any)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		for values := range batches {
+			if err := target.transact(ctx, func(tx *Tx) error {
+				return tx.insert(ctx, quoteName(table.name), table.columns, values, "")
+			}); err != nil {
+				return err
+			}
+			copied(len(values) / len(table.columns))
+		}
+		return nil
+	})
+	group.Go(func() error {
+		defer close(batches)
+		var values []any
+		size := 0
+		send := func() error {
+			select {
+			case batches <- values:
+				values, size = make([]any, 0, len(values)), 0
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		err := s.scanTable(ctx, table, func(row []any) error {
+			values, size = append(values, row...), size+sizeOf(row)
+			if len(values) < batchRows*len(row) && size < batchBytes {
+				return nil
+			}
+			return send()
+		})
+		if err != nil || len(values) == 0 {
+			return err
+		}
+		return send()
+	})
+	return group.Wait()
+}
+
+func (s *Store) emptyTable(ctx context.Context, name string) error {
+	_, err := s.write(ctx, "DELETE FROM "+quoteName(name))
+	return err
+}
+
+// fingerprint sums up a table's rows in whatever order they come.
+type fingerprint struct {
+	rows int64
+	sum  uint64
+}
+
+// verifyTable reads the source again too, and so also notices what was written to it during the copy.
+func (s *Store) verifyTable(ctx context.Context, target *Store, table copiedTable) error {
+	var prints [2]fingerprint
+	seed := maphash.MakeSeed()
+	group, ctx := errgroup.WithContext(ctx)
+	for i, side := range []*Store{s, target} {
+		group.Go(func() error {
+			var hash maphash.Hash
+			hash.SetSeed(seed)
+			return side.scanTable(ctx, table, func(row []any) error {
+				hash.Reset()
+				for _, value := range row {
+					if binary, ok := value.([]byte); ok {
+						value = string(binary)
+					}
+					maphash.WriteComparable(&hash, value)
+				}
+				prints[i] = fingerprint{prints[i].rows + 1, prints[i].sum + hash.Sum64()}
+				return nil
+			})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("verifying the table %s: %w", table.name, err)
+	}
+	if prints[0] != prints[1] {
+		return fmt.Errorf("the table %s differs between the source (%d rows) and the copy (%d rows): "+
+			"stop every server that uses the source, and copy again", table.name, prints[0].rows, prints[1].rows)
+	}
+	return nil
+}
