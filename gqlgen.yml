@@ -36,6 +36,7 @@ models:
   Time: {model: linkfold/graph/model.Time}
 
   CreateLinkInput: {model: linkfold/internal/link.Draft}
+  Interval: {model: linkfold/internal/click.Interval}
   LinkOrder: {model: linkfold/internal/link.Order}
   LinkStatus: {model: linkfold/internal/link.Status}
   RuleInput: {model: linkfold/internal/link.Rule}
@@ -46,6 +47,7 @@ models:
       Siblings: {type: linkfold/graph/model.Siblings, overrideTags: 'json:"-"'}
     fields:
       history: {resolver: true}
+      stats: {resolver: true}
   LinkConnection:
     extraFields:
       Filter: {type: linkfold/internal/link.Filter, overrideTags: 'json:"-"'}

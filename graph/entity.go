@@ -17,7 +17,7 @@ func (e entity) FindManyLinkByIDs(ctx context.Context, references []*model.LinkB
 	if err != nil {
 		return nil, err
 	}
-	shown := showLinks(slices.DeleteFunc(slices.Clone(links), func(l *link.Link) bool { return l == nil }))
+	shown := showLinks(found(links))
 	entities := make([]*model.Link, len(links))
 	for i, l := range links {
 		if l != nil {
@@ -33,6 +33,10 @@ func (s *Services) linksByID(ctx context.Context, ids []string) ([]*link.Link, e
 		key, _ := link.ParseID(id) // The zero Key names no link.
 		return key
 	}))
+}
+
+func found(links []*link.Link) []*link.Link {
+	return slices.DeleteFunc(slices.Clone(links), func(l *link.Link) bool { return l == nil })
 }
 
 // checkRepresentation checks a value of the scalar _Any, by which a router names an entity.

@@ -2,7 +2,7 @@
 // core. Package engine applies the limits, and package transport carries the requests.
 package graph
 
-//go:generate go tool gqlgen generate --config ../gqlgen.yml
+//go:generate go tool gqlgen generate
 
 import (
 	"log/slog"
@@ -15,8 +15,10 @@ import (
 	"linkfold/graph/playground"
 	"linkfold/graph/transport"
 	"linkfold/internal/account"
+	"linkfold/internal/click"
 	"linkfold/internal/link"
 	"linkfold/internal/sso"
+	"linkfold/internal/webhook"
 )
 
 // Config holds the gateway's flags.
@@ -28,6 +30,8 @@ type Config struct {
 type Services struct {
 	Accounts *account.Service
 	Core     *link.Service
+	Clicks   *click.Service
+	Hooks    *webhook.Service
 	// SSO is nil when single sign-on is off.
 	SSO *sso.Service
 	Log *slog.Logger
@@ -80,6 +84,7 @@ type resolver struct{ *Services }
 type (
 	query            resolver
 	mutation         resolver
+	subscription     resolver
 	entity           resolver
 	linkFields       resolver
 	connectionFields resolver
@@ -87,6 +92,7 @@ type (
 
 func (r resolver) Query() generated.QueryResolver                   { return query(r) }
 func (r resolver) Mutation() generated.MutationResolver             { return mutation(r) }
+func (r resolver) Subscription() generated.SubscriptionResolver     { return subscription(r) }
 func (r resolver) Entity() generated.EntityResolver                 { return entity(r) }
 func (r resolver) Link() generated.LinkResolver                     { return linkFields(r) }
 func (r resolver) LinkConnection() generated.LinkConnectionResolver { return connectionFields(r) }

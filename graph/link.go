@@ -17,13 +17,13 @@ const (
 )
 
 func (q query) Link(ctx context.Context, code string, domain *string) (*model.Link, error) {
-	found, err := q.Core.Find(ctx, engine.Actor(ctx), code, orZero(domain))
+	l, err := q.Core.Find(ctx, engine.Actor(ctx), code, orZero(domain))
 	if fault.Is(err, fault.NotFound) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return new(showLink(found)), nil
+	return new(showLink(l)), nil
 }
 
 func (q query) Links(ctx context.Context, first *int, after *string, filter *model.LinkFilter, orderBy *link.Order) (model.LinkConnection, error) {

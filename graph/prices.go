@@ -7,6 +7,7 @@ import (
 
 	"linkfold/graph/engine"
 	"linkfold/graph/model"
+	"linkfold/internal/click"
 	"linkfold/internal/link"
 )
 
@@ -96,14 +97,17 @@ func points(stats engine.Arguments, now time.Time) int {
 	if err != nil {
 		to = now
 	}
-	step := day
-	switch stats.Value("interval") {
-	case "HOUR":
+	var step time.Duration
+	interval, _ := stats.Value("interval").(string)
+	switch click.Interval(interval) {
+	case click.Hour:
 		step = time.Hour
-	case "WEEK":
+	case click.Week:
 		step = 7 * day
-	case "MONTH":
+	case click.Month:
 		step = 30 * day
+	default:
+		step = day
 	}
-	return min(int(to.Sub(from)/step)+2, 2500)
+	return min(int(to.Sub(from)/step)+2, click.MaxPoints)
 }

@@ -284,6 +284,38 @@ type LinkPayload struct {
 	UserErrors []UserError `json:"userErrors"`
 }
 
+// Visits by people in a range. Each breakdown lists the largest first, and adds up to `clicks`.
+type LinkStats struct {
+	// The start of the range that was counted, rounded down to a quarter hour.
+	From time.Time `json:"from"`
+	// Its end, rounded up to a quarter hour.
+	To time.Time `json:"to"`
+	// All visits in the range.
+	Clicks int64 `json:"clicks"`
+	// One point for each interval, oldest first, with zero where nobody came.
+	Series []TimeCount `json:"series"`
+	// By the host of the referring page; `direct` where there was none.
+	Referrers []NameCount `json:"referrers"`
+	// By browser.
+	Browsers []NameCount `json:"browsers"`
+	// By operating system.
+	Systems []NameCount `json:"systems"`
+	// By kind of device.
+	Devices []NameCount `json:"devices"`
+	// By two-letter country code, where the server is set up to know it.
+	Countries []NameCount `json:"countries"`
+	// By where the visitor was sent. Empty unless routing rules took part; visits from before that are `without rules`.
+	Destinations []NameCount `json:"destinations"`
+}
+
+// A row of a breakdown.
+type NameCount struct {
+	// What the visits had in common. `unknown` is what could not be told; `other` gathers the rarest.
+	Name string `json:"name"`
+	// How many there were.
+	Clicks int64 `json:"clicks"`
+}
+
 // Where a page lies in its list.
 type PageInfo struct {
 	// True if more follows.
@@ -316,6 +348,22 @@ type Tag struct {
 	Name string `json:"name"`
 	// How many links outside the archive carry it.
 	LinkCount int64 `json:"linkCount"`
+}
+
+// The outcome of a test delivery.
+type TestWebhookPayload struct {
+	// True if the receiver accepted it.
+	Delivered bool `json:"delivered"`
+	// Why it did not.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A point in a series.
+type TimeCount struct {
+	// When its interval begins.
+	Start time.Time `json:"start"`
+	// Visits in the interval.
+	Clicks int64 `json:"clicks"`
 }
 
 // Changes to a link. Leave a field out to keep its value; set it to null to remove the value.
@@ -352,6 +400,16 @@ type UpdateUserInput struct {
 	Disabled *bool `json:"disabled,omitempty"`
 }
 
+// Changes to a webhook. What is omitted or null stays as it is.
+type UpdateWebhookInput struct {
+	// A new address.
+	URL *string `json:"url,omitempty"`
+	// A new set of events; an empty list means all.
+	Events []WebhookEvent `json:"events,omitempty"`
+	// True holds deliveries back; false resumes them.
+	Paused *bool `json:"paused,omitempty"`
+}
+
 // A person or program that owns links. Users are disabled, never deleted.
 type User struct {
 	// Random, and unchanged by a rename.
@@ -381,6 +439,50 @@ type UserError struct {
 type UserPayload struct {
 	// The user as they now are. Null after a mistake.
 	User *User `json:"user,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// A URL that receives signed events about links.
+type Webhook struct {
+	// Names it in mutations.
+	ID string `json:"id"`
+	// Where events are POSTed.
+	URL string `json:"url"`
+	// The events that it receives.
+	Events []WebhookEvent `json:"events"`
+	// True while deliveries are held back.
+	Paused bool `json:"paused"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// Events that wait to be delivered.
+	Pending int64 `json:"pending"`
+	// Events that were given up on.
+	Dropped int64 `json:"dropped"`
+	// Deliveries that have failed since the last success.
+	Failures int64 `json:"failures"`
+	// When a delivery last succeeded.
+	LastSuccessAt *time.Time `json:"lastSuccessAt,omitempty"`
+	// When a delivery last failed.
+	LastFailureAt *time.Time `json:"lastFailureAt,omitempty"`
+	// Why it did.
+	LastError *string `json:"lastError,omitempty"`
+}
+
+// The outcome of a change to a webhook.
+type WebhookPayload struct {
+	// The webhook as it now is. Null after a mistake.
+	Webhook *Webhook `json:"webhook,omitempty"`
+	// Empty on success.
+	UserErrors []UserError `json:"userErrors"`
+}
+
+// The outcome of giving a webhook a secret.
+type WebhookSecretPayload struct {
+	// The webhook. Null after a mistake.
+	Webhook *Webhook `json:"webhook,omitempty"`
+	// Verifies deliveries by the Standard Webhooks scheme. This is the only time that it is shown.
+	Secret *string `json:"secret,omitempty"`
 	// Empty on success.
 	UserErrors []UserError `json:"userErrors"`
 }
@@ -585,5 +687,58 @@ func (e *Role) UnmarshalGQL(v any) error {
 }
 
 func (e Role) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+// What a webhook can be told of.
+type WebhookEvent string
+
+const (
+	// `link.created`: a link was made.
+	WebhookEventLinkCreated WebhookEvent = "LINK_CREATED"
+	// `link.changed`: a link was edited, restored or handed over.
+	WebhookEventLinkChanged WebhookEvent = "LINK_CHANGED"
+	// `link.archived`: a link went to the archive.
+	WebhookEventLinkArchived WebhookEvent = "LINK_ARCHIVED"
+	// `link.deleted`: a link was erased.
+	WebhookEventLinkDeleted WebhookEvent = "LINK_DELETED"
+	// `link.clicked`: a batch of visits was counted.
+	WebhookEventLinkClicked WebhookEvent = "LINK_CLICKED"
+)
+
+var AllWebhookEvent = []WebhookEvent{
+	WebhookEventLinkCreated,
+	WebhookEventLinkChanged,
+	WebhookEventLinkArchived,
+	WebhookEventLinkDeleted,
+	WebhookEventLinkClicked,
+}
+
+func (e WebhookEvent) IsValid() bool {
+	switch e {
+	case WebhookEventLinkCreated, WebhookEventLinkChanged, WebhookEventLinkArchived, WebhookEventLinkDeleted, WebhookEventLinkClicked:
+		return true
+	}
+	return false
+}
+
+func (e WebhookEvent) String() string {
+	return string(e)
+}
+
+func (e *WebhookEvent) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = WebhookEvent(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid WebhookEvent", str)
+	}
+	return nil
+}
+
+func (e WebhookEvent) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
