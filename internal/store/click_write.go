@@ -8,6 +8,7 @@ import (
 
 	"linkfold/internal/click"
 	"linkfold/internal/link"
+	"linkfold/internal/webhook"
 )
 
 // clickTx implements click.Tx.
@@ -144,4 +145,9 @@ func (tx clickTx) DeleteSums(ctx context.Context, key link.Key) error {
 	return tx.execByKeys(ctx, "DELETE FROM click_sums WHERE", []link.Key{key})
 }
 
-func (tx clickTx) Announce(context.Context, []click.Total) error { return nil }
+func (tx clickTx) Announce(ctx context.Context, added []click.Total) error {
+	return tx.announce(ctx, webhook.LinkClicked, len(added), func(i int) webhook.Subject {
+		total := added[i]
+		return webhook.Subject{DomainID: total.Link.DomainID, Code: total.Link.Code, Clicks: total.Clicks, BotClicks: total.BotClicks}
+	})
+}

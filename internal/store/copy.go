@@ -35,7 +35,7 @@ func (s *Store) CopyTo(ctx context.Context, to Options, progress CopyProgress) (
 	if err != nil {
 		return "", err
 	}
-	if _, err := t.write(ctx, "CREATE TABLE IF NOT EXISTS "+unfinishedCopy+" (id INT NOT NULL PRIMARY KEY)"); err != nil {
+	if err := s.markUnfinished(ctx, t); err != nil {
 		return "", err
 	}
 	for _, table := range tables {
@@ -90,11 +90,21 @@ func (s *Store) planCopy(ctx context.Context, target *Store, progress CopyProgre
 		}
 		tables, total = append(tables, table), total+*rows
 	}
-	if s.String() == target.String() { // with no user and no link, it passes for empty
-		return nil, errors.New("the source and the target are one database")
-	}
 	progress.Planned(total, foreign)
 	return tables, nil
+}
+
+// markUnfinished also shows whether the two are one database under two names, which passes for empty if it is unused.
+func (s *Store) markUnfinished(ctx context.Context, target *Store) error {
+	if _, err := target.write(ctx, "CREATE TABLE IF NOT EXISTS "+unfinishedCopy+" (id INT NOT NULL PRIMARY KEY)"); err != nil {
+		return err
+	}
+	ours, err := selectAll[string](ctx, s.reader, s.dialect.tablesQuery())
+	if slices.Contains(ours, unfinishedCopy) {
+		_, err = target.write(ctx, "DROP TABLE "+unfinishedCopy)
+		return errors.Join(errors.New("the source and the target are one database"), err)
+	}
+	return err
 }
 
 // checkEmpty allows the one row that a migration puts in some tables.
