@@ -1,0 +1,63 @@
+// Package qr draws QR codes.
+package qr
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+
+	goqr "github.com/piglig/go-qr"
+)
+
+// Sizes of an image's side, in pixels.
+const (
+	MinSize     = 64
+	DefaultSize = 512
+	MaxSize     = 2048
+)
+
+// quietZone is the light margin that scanners need, in modules.
+const quietZone = 4
+
+// PNG draws text as a square of size pixels, or larger if each module would get less than one.
+func PNG(text string, size int) ([]byte, error) {
+	code, err := goqr.EncodeText(text, goqr.Medium)
+	if err != nil {
+		return nil, err
+	}
+	// Whole pixels for each module keep the edges sharp. What is left over widens the margin.
+	size = max(size, code.Size()+2*quietZone)
+	scale := size / (code.Size() + 2*quietZone)
+	margin := (size - scale*code.Size()) / 2
+	picture := image.NewPaletted(image.Rect(0, 0, size, size), color.Palette{color.White, color.Black})
+	for y := range code.Size() * scale {
+		for x := range code.Size() * scale {
+			if code.Module(x/scale, y/scale) {
+				picture.SetColorIndex(margin+x, margin+y, 1)
+			}
+		}
+	}
+	var encoded bytes.Buffer
+	err = png.Encode(&encoded, picture)
+	return encoded.Bytes(), err
+}
+
+// SVG draws text as a square of size pixels that scales to any other.
+func SVG(text string, size int) ([]byte, error) {
+	code, err := goqr.EncodeText(text, goqr.Medium)
+	if err != nil {
+		return nil, err
+	}
+	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[1]d" viewBox="0 0 %[2]d %[2]d" `+
+		`shape-rendering="crispEdges"><rect width="%[2]d" height="%[2]d" fill="#fff"/><path d="`, size, code.Size()+2*quietZone)
+	for y := range code.Size() {
+		for x := range code.Size() {
+			if code.Module(x, y) {
+				svg = fmt.Appendf(svg, "M%d %dh1v1h-1z", x+quietZone, y+quietZone)
+			}
+		}
+	}
+	return append(svg, `"/></svg>`...), nil
+}

@@ -1,0 +1,69 @@
+package redirect
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// Client returns the visitor's address: the last one in the chain of X-Forwarded-For that is not a trusted proxy's.
+// What comes before that, the visitor may have written. If all are trusted it is the first.
+func (h *Handler) Client(r *http.Request) netip.Addr {
+	client := peer(r)
+	for _, line := range slices.Backward(r.Header["X-Forwarded-For"]) {
+		for line != "" && h.trusts(client) {
+			comma := strings.LastIndexByte(line, ',')
+			hop := parseAddress(strings.TrimSpace(line[comma+1:]))
+			if !hop.IsValid() {
+				return client
+			}
+			client, line = hop, line[:max(comma, 0)]
+		}
+	}
+	return client
+}
+
+// limitKey is what a client's misses and wrong passwords count against: its address, or for IPv6 its /64. Misses
+// are not limited for a trusted proxy's own address, since everyone behind it may share that.
+func (h *Handler) limitKey(r *http.Request) (key netip.Addr, limited bool) {
+	key = h.Client(r)
+	limited = !h.trusts(key)
+	if key.Is6() {
+		key = netip.PrefixFrom(key, 64).Masked().Addr()
+	}
+	return key, limited
+}
+
+func (h *Handler) trusts(address netip.Addr) bool {
+	return slices.ContainsFunc(h.TrustedProxies, func(proxy Proxy) bool { return proxy.Contains(address) })
+}
+
+func peer(r *http.Request) netip.Addr { return parseAddress(r.RemoteAddr) }
+
+// parseAddress takes an address with or without a port.
+func parseAddress(text string) netip.Addr {
+	withPort, err := netip.ParseAddrPort(text)
+	address := withPort.Addr()
+	if err != nil {
+		address, _ = netip.ParseAddr(text)
+	}
+	return address.Unmap().WithZone("")
+}
+
+// Proxy is a range of addresses, written as a CIDR prefix or as one address.
+type Proxy struct{ netip.Prefix }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Proxy) UnmarshalText(text []byte) error {
+	typed := strings.TrimSpace(string(text))
+	if address, err := netip.ParseAddr(typed); err == nil {
+		p.Prefix = netip.PrefixFrom(address, address.BitLen())
+		return nil
+	}
+	if err := p.Prefix.UnmarshalText([]byte(typed)); err != nil && typed != "none" {
+		return fmt.Errorf("%q is not an address, a range such as 10.0.0.0/8, or none", typed)
+	}
+	return nil
+}

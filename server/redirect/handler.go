@@ -1,0 +1,147 @@
+// Package redirect is everything a visitor meets: the redirect, the password and preview pages, and QR codes.
+package redirect
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	"linkfold/internal/click"
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+	"linkfold/internal/throttle"
+)
+
+// permanentCaching bounds how long a browser keeps a 301, and so how long an edit takes to reach it.
+const permanentCaching = "public, max-age=86400"
+
+// Config is the handler's flags.
+type Config struct {
+	TrustedProxies []Proxy `default:"127.0.0.0/8,::1/128,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7" help:"Proxies whose X-Forwarded-For is believed, or none." placeholder:"CIDR"`
+	MissLimit      int            `default:"600"                                                                   help:"Unknown codes that one client may try in a minute. 0 is no limit."`
+	CountryHeader  string         `help:"Header in which a trusted proxy gives the visitor's country, such as CF-IPCountry." placeholder:"NAME"`
+	GeoipDatabase  string         `help:"MaxMind-format file to look up visitors' countries in."                             placeholder:"FILE"`
+}
+
+// Options is what a Handler is made from.
+type Options struct {
+	Config
+	Links   *link.Service
+	Counter *click.Counter
+	// Atlas may be nil.
+	Atlas *click.Atlas
+	Now   func() time.Time
+	Log   *slog.Logger
+}
+
+// Handler serves every path that is not Linkfold's own.
+type Handler struct {
+	Options
+	agents click.Agents
+	misses *throttle.Throttle[netip.Addr]
+	pages  *template.Template
+	// noStore is shared by all responses, to save each an allocation.
+	noStore []string
+}
+
+// New returns a Handler.
+func New(options Options) *Handler {
+	options.CountryHeader = http.CanonicalHeaderKey(options.CountryHeader)
+	return &Handler{
+		Options: options,
+		misses:  throttle.New[netip.Addr](options.MissLimit, options.Now),
+		pages:   template.Must(template.ParseFS(pageFiles, "pages/*")),
+		noStore: []string{"no-store"},
+	}
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead && r.Method != http.MethodPost {
+		w.Header().Set("Allow", "GET, HEAD, POST")
+		http.Error(w, "A short link takes GET.", http.StatusMethodNotAllowed)
+		return
+	}
+	switch path := strings.TrimPrefix(r.URL.Path, "/"); {
+	case path == "":
+		h.send(w, http.StatusFound, cmp.Or(h.Links.DomainOf(r.Host).RootURL, h.Links.BaseURL()+"/-/"))
+	case path == "robots.txt":
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, "User-agent: *\nDisallow: /-/\n")
+	case path == "favicon.ico":
+		w.Header().Set("Cache-Control", permanentCaching)
+		w.WriteHeader(http.StatusNoContent)
+	case strings.HasSuffix(path, "+"):
+		h.preview(w, r, strings.TrimSuffix(path, "+"))
+	default:
+		h.visit(w, r, path)
+	}
+}
+
+func (h *Handler) visit(w http.ResponseWriter, r *http.Request, path string) {
+	now := h.Now()
+	target, err := h.find(r, r.Host, path, now)
+	if err != nil {
+		h.fail(w, r, err)
+		return
+	}
+	visit := h.describeVisit(r, now)
+	visitor := link.Visitor{Query: r.URL.RawQuery}
+	if target != nil && target.Conditions != nil {
+		h.describeVisitor(w, r, target.Conditions, &visit, &visitor)
+	}
+	answer, err := h.Links.Visit(r.Context(), target, &visitor, now)
+	if err != nil || answer.Outcome != link.Redirect {
+		h.refuse(w, r, answer, err)
+		return
+	}
+
+	if visit.Link = target.Key; target.HasRules() {
+		visit.Destination = answer.Destination
+	}
+	// Whoever fills in a password or spends a limited click counts as a person, so that clicks and limits agree.
+	if c := target.Conditions; visitor.Confirmed && (c.MaxClicks > 0 || c.PasswordHash != "") {
+		visit.Bot = false
+	}
+	h.Counter.Record(visit)
+
+	switch {
+	case r.Method == http.MethodPost:
+		h.send(w, http.StatusSeeOther, answer.Location)
+	case answer.Permanent:
+		w.Header()["Location"], w.Header()["Cache-Control"] = []string{answer.Location}, []string{permanentCaching}
+		w.WriteHeader(http.StatusMovedPermanently)
+	default:
+		h.send(w, http.StatusFound, answer.Location)
+	}
+}
+
+// find returns the link at path, or nil. Past its limit of misses a client reaches only links that are being visited.
+func (h *Handler) find(r *http.Request, host, path string, now time.Time) (*link.Target, error) {
+	if target := h.Links.Recent(host, path, now); target != nil {
+		return target, nil
+	}
+	if client, limited := h.limitKey(r); limited && h.misses.Exhausted(client) {
+		return nil, fault.New(fault.RateLimited, "", "Too many unknown links were tried from your network. Try again in a minute.")
+	}
+	// A lookup has its own time limit. Watching the request's context as well would cost each miss a channel.
+	return h.Links.Resolve(context.WithoutCancel(r.Context()), host, path)
+}
+
+func (h *Handler) countMiss(r *http.Request) {
+	if client, limited := h.limitKey(r); limited {
+		h.misses.Take(client, 1)
+	}
+}
+
+// send sets Location itself, since http.Redirect would tidy it.
+func (h *Handler) send(w http.ResponseWriter, status int, location string) {
+	header := w.Header()
+	header["Location"], header["Cache-Control"] = []string{location}, h.noStore
+	w.WriteHeader(status)
+}

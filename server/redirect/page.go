@@ -1,0 +1,128 @@
+package redirect
+
+import (
+	"embed"
+	"net/http"
+
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+	"linkfold/internal/webaddr"
+)
+
+//go:embed pages
+var pageFiles embed.FS
+
+// pagePolicy lets a page load nothing. It leaves out form-action, which browsers also apply to the redirect that answers a form.
+const pagePolicy = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
+
+// page is what a visitor reads in place of being sent on.
+type page struct {
+	Heading, Text string
+	// Error is shown beside the password field.
+	Error                     string
+	AskPassword, AskToConfirm bool
+	// Open is the address of the button on a preview.
+	Open string
+	// Host and Destination are set on the preview of a link that is not protected.
+	Host, Destination, Title string
+}
+
+func (h *Handler) show(w http.ResponseWriter, status int, p page) {
+	header := w.Header()
+	header["Cache-Control"] = h.noStore
+	header.Set("Content-Type", "text/html; charset=utf-8")
+	header.Set("Content-Security-Policy", pagePolicy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-Robots-Tag", "noindex")
+	w.WriteHeader(status)
+	_ = h.pages.ExecuteTemplate(w, "page.html", p) // fails only when the visitor has gone
+}
+
+// refuse answers a visit that is not sent on to its destination.
+func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, answer link.Answer, err error) {
+	password := page{Heading: "This link has a password", Text: "Enter it to continue.", AskPassword: true}
+	switch {
+	case fault.Is(err, fault.RateLimited):
+		password.Error = fault.From(err).Message
+		w.Header().Set("Retry-After", "60")
+		h.show(w, http.StatusTooManyRequests, password)
+	case err != nil:
+		h.fail(w, r, err)
+	case answer.Outcome == link.NeedsPassword:
+		h.show(w, http.StatusOK, password)
+	case answer.Outcome == link.WrongPassword:
+		password.Error = "That is not the password."
+		h.show(w, http.StatusForbidden, password)
+	case answer.Outcome == link.NeedsConfirmation:
+		h.show(w, http.StatusOK, page{
+			Heading: "Open this link?", Text: "It can be opened only a limited number of times, and continuing uses one.", AskToConfirm: true,
+		})
+	default:
+		h.absent(w, r, answer.Outcome, h.Links.DomainOf(r.Host).Fallbacks)
+	}
+}
+
+// absent answers for a link that is Missing, Gone or Blocked.
+func (h *Handler) absent(w http.ResponseWriter, r *http.Request, outcome link.Outcome, fallbacks link.Fallbacks) {
+	if outcome == link.Missing {
+		h.countMiss(r)
+	}
+	switch {
+	case outcome == link.Blocked:
+		h.show(w, http.StatusGone, page{Heading: "This link has been blocked", Text: "It led to a site that this service no longer sends anyone to."})
+	case outcome == link.Gone && fallbacks.ExpiredURL != "":
+		h.send(w, http.StatusFound, fallbacks.ExpiredURL)
+	case outcome == link.Gone:
+		h.show(w, http.StatusGone, page{
+			Heading: "This link is gone", Text: "It has expired, been used up or been withdrawn. Ask whoever sent it for a new one.",
+		})
+	case fallbacks.NotFoundURL != "":
+		h.send(w, http.StatusFound, fallbacks.NotFoundURL)
+	default:
+		h.show(w, http.StatusNotFound, page{
+			Heading: "There is no link here", Text: "Check the address for a typing mistake. Capital and small letters can matter.",
+		})
+	}
+}
+
+func (h *Handler) fail(w http.ResponseWriter, r *http.Request, err error) {
+	if fault.Is(err, fault.RateLimited) {
+		w.Header().Set("Retry-After", "60")
+		h.show(w, http.StatusTooManyRequests, page{Heading: "Too many tries", Text: fault.From(err).Message})
+		return
+	}
+	// The cache reports an outage once, not for every visit.
+	if !fault.Is(err, fault.Unavailable) && r.Context().Err() == nil {
+		h.Log.ErrorContext(r.Context(), "visit failed", "error", err)
+	}
+	w.Header().Set("Retry-After", "5")
+	h.show(w, http.StatusServiceUnavailable, page{Heading: "Try again in a moment", Text: "This link cannot be looked up right now."})
+}
+
+// preview serves /CODE+, which shows where a link leads without counting a visit.
+func (h *Handler) preview(w http.ResponseWriter, r *http.Request, path string) {
+	target, err := h.find(r, r.Host, path, h.Now())
+	var answer link.Answer
+	if err == nil {
+		answer, err = h.Links.Preview(r.Context(), target)
+	}
+	switch {
+	case err != nil:
+		h.fail(w, r, err)
+	case answer.Outcome == link.Redirect:
+		p := page{
+			Heading: "This link leads to", Open: "/" + webaddr.EscapePath(target.Code),
+			Host: webaddr.HostnameOf(answer.Destination), Destination: answer.Destination, Title: answer.Title,
+		}
+		if answer.Varies {
+			p.Text = "Some visitors are sent to another address."
+		}
+		h.show(w, http.StatusOK, p)
+	case answer.Outcome == link.NeedsPassword || answer.Outcome == link.NeedsConfirmation:
+		h.show(w, http.StatusOK, page{
+			Heading: "This link is protected", Text: "Its destination is shown only by opening it.", Open: "/" + webaddr.EscapePath(target.Code),
+		})
+	default:
+		h.absent(w, r, answer.Outcome, link.Fallbacks{})
+	}
+}

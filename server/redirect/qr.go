@@ -1,0 +1,72 @@
+package redirect
+
+import (
+	"fmt"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+	"linkfold/internal/qr"
+)
+
+// QRPrefix is where ServeQR is mounted.
+const QRPrefix = "/-/qr/"
+
+// ServeQR serves CODE.png and CODE.svg. The picture holds only the short URL, so it needs no key. It is drawn for
+// any code that was ever issued: posters are printed before a link starts.
+func (h *Handler) ServeQR(w http.ResponseWriter, r *http.Request) {
+	file := strings.TrimPrefix(r.URL.Path, QRPrefix)
+	draw, contentType := qr.PNG, "image/png"
+	switch path.Ext(file) {
+	case ".png":
+	case ".svg":
+		draw, contentType = qr.SVG, "image/svg+xml"
+	default:
+		http.Error(w, "Ask for CODE.png or CODE.svg.", http.StatusNotFound)
+		return
+	}
+	size, query := qr.DefaultSize, r.URL.Query()
+	if query.Has("size") {
+		if size, _ = strconv.Atoi(query.Get("size")); size < qr.MinSize || size > qr.MaxSize {
+			http.Error(w, fmt.Sprintf("size must be a number of pixels from %d to %d.", qr.MinSize, qr.MaxSize), http.StatusBadRequest)
+			return
+		}
+	}
+
+	target, err := h.findForQR(r, query.Get("domain"), strings.TrimSuffix(file, path.Ext(file)))
+	if target == nil && err == nil {
+		h.absent(w, r, link.Missing, link.Fallbacks{})
+		return
+	}
+	var picture []byte
+	if err == nil {
+		picture, err = draw(h.Links.ShortURL(target.Key), size)
+	}
+	if err != nil {
+		h.fail(w, r, err)
+		return
+	}
+	header := w.Header()
+	header.Set("Content-Type", contentType)
+	header.Set("Cache-Control", "public, max-age=3600")
+	header.Set("Access-Control-Allow-Origin", "*")
+	header.Set("X-Content-Type-Options", "nosniff")
+	_, _ = w.Write(picture) //nolint:gosec // The picture holds no text.
+}
+
+func (h *Handler) findForQR(r *http.Request, domainName, code string) (*link.Target, error) {
+	host := r.Host
+	if domainName != "" {
+		domain, err := h.Links.Domain(r.Context(), domainName)
+		if fault.Is(err, fault.InvalidInput) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		host = domain.Name
+	}
+	return h.find(r, host, code, h.Now())
+}
