@@ -146,3 +146,16 @@ func cleanPlaces(field string, typed []string, clean func(string) (string, error
 	}
 	return places, nil
 }
+
+// Grant makes a key for the user with this name, who is made if new. A role that is not empty becomes theirs. Admins only.
+func (s *Service) Grant(ctx context.Context, actor Actor, name string, role Role, draft KeyDraft) (key Key, secret string, err error) {
+	user, err := s.EnsureUser(ctx, actor, name)
+	if err == nil && role != "" && role != user.Role {
+		_, err = s.UpdateUser(ctx, actor, user.ID, UserPatch{Role: &role})
+	}
+	if err != nil {
+		return Key{}, "", err
+	}
+	draft.UserID = user.ID
+	return s.CreateKey(ctx, actor, draft)
+}

@@ -1,0 +1,30 @@
+package main
+
+import "github.com/alecthomas/kong"
+
+const description = `A self-hosted link shortener with Slack, GraphQL and a dashboard.
+
+Examples:
+
+  linkfold serve
+  linkfold serve --listen :8080 --base-url https://go.example.com
+  linkfold key create --user frontend
+  linkfold import bitly.csv --dry-run
+  linkfold export > links.csv
+
+Every flag is also an environment variable: --base-url is LINKFOLD_BASE_URL. To read it from a file, name the file in LINKFOLD_BASE_URL_FILE.`
+
+// commands is the command line. A command's Run method may take a context.Context and a server.Env.
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Migrate the database, then serve."`
+
+	Key keyCommand `cmd:"" help:"Make, list and revoke API keys."`
+
+	Archive archiveCommand `cmd:"" help:"Move expired and used-up links to the archive, once."`
+
+	Migrate migrateCommand `cmd:"" help:"Create or migrate the database, and exit."`
+
+	logFlags
+
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+}

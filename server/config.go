@@ -1,0 +1,101 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"linkfold/internal/job"
+	"linkfold/internal/link"
+	"linkfold/internal/webaddr"
+	"linkfold/server/redirect"
+)
+
+// StorageConfig says where an installation lives. Every command that uses the database takes it.
+type StorageConfig struct {
+	DataDir  string `default:"./data" help:"Folder for the click spool, the first admin key and the SQLite database." placeholder:"DIR"`
+	Database string `help:"mysql://user:password@host:port/name. Without it, SQLite in the data folder."               placeholder:"URL"`
+}
+
+// CoreConfig is what a command that reads or makes links takes.
+type CoreConfig struct {
+	StorageConfig `embed:""`
+	BaseURL       string   `help:"Address that short links start with, such as https://go.example.com. For serve the default is made from --listen; other commands use the server's." placeholder:"URL"`
+	AllowSchemes  []string `help:"Schemes to allow in destinations beside http and https, such as mailto."                                                                             placeholder:"SCHEME"`
+
+	Codes CodeFlags  `embed:"" group:"Codes"`
+	Redis RedisFlags `embed:"" group:"Cache"`
+}
+
+// Config is the flags of linkfold serve.
+type Config struct {
+	Listen     string `default:"127.0.0.1:8080" help:"Address to serve on." placeholder:"HOST:PORT"`
+	CoreConfig `embed:""`
+
+	ArchiveSchedule  string        `default:"0 3 * * *" help:"When to move expired links to the archive: cron fields in UTC unless they start with CRON_TZ=, or @every 1h." placeholder:"CRON"`
+	DrainDelay       time.Duration `default:"0s"        help:"How long to go on serving after SIGTERM while /-/ready says no, so that a load balancer can move away."`
+	CacheSize        int           `default:"64"        group:"Cache"  help:"Memory for cached links, in MiB."`
+	CreateLimit      int           `default:"6000"      group:"Limits" help:"Links a minute for each user but admins. 0 is no limit."`
+	PublishableLimit int           `default:"60"        group:"Limits" help:"Links a minute for each publishable key. 0 is no limit."`
+
+	Visitors redirect.Config `embed:"" group:"Visitors"`
+	Clicks   ClickFlags      `embed:"" group:"Visitors"`
+	GraphQL  GraphQLFlags    `embed:"" group:"GraphQL"`
+	Slack    SlackFlags      `embed:"" group:"Slack"`
+	SSO      SSOFlags        `embed:"" group:"Single sign-on"`
+	Webhooks WebhookFlags    `embed:"" group:"Webhooks"`
+	Metrics  MetricsFlags    `embed:"" group:"Metrics"`
+}
+
+// check refuses bad flags, and puts BaseURL in canonical form.
+func (c *CoreConfig) check() error {
+	if c.BaseURL != "" {
+		origin, err := webaddr.Origin(c.BaseURL)
+		if err != nil {
+			return errors.New("--base-url: give an address such as https://go.example.com, with no path")
+		}
+		c.BaseURL = origin
+	}
+	for i, scheme := range c.AllowSchemes {
+		c.AllowSchemes[i] = strings.ToLower(strings.Trim(scheme, " :/"))
+		if err := link.CheckScheme(c.AllowSchemes[i]); err != nil {
+			return fmt.Errorf("--allow-schemes: %w", err)
+		}
+	}
+	return nil
+}
+
+func (c *Config) check() error {
+	for flag, value := range map[string]int{
+		"--miss-limit": c.Visitors.MissLimit, "--create-limit": c.CreateLimit, "--publishable-limit": c.PublishableLimit,
+	} {
+		if value < 0 {
+			return fmt.Errorf("%s: give a number for each minute, or 0 for no limit", flag)
+		}
+	}
+	if c.CacheSize < 1 {
+		return errors.New("--cache-size: give at least 1 MiB")
+	}
+	if _, err := job.ParseSchedule(c.ArchiveSchedule); err != nil {
+		return fmt.Errorf("--archive-schedule: %w", err)
+	}
+	return c.CoreConfig.check()
+}
+
+// BaseURLFor is the base URL that a server on the address listen has when none is given.
+func BaseURLFor(listen string) (string, error) {
+	host, port, err := net.SplitHostPort(listen)
+	if err != nil {
+		return "", fmt.Errorf("--listen: %w", err)
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	origin, err := webaddr.Origin("http://" + net.JoinHostPort(host, port))
+	if err != nil {
+		return "", fmt.Errorf("--listen: no base URL can be made from %q, so give --base-url", listen)
+	}
+	return origin, nil
+}

@@ -1,0 +1,144 @@
+// Package server assembles the process: its parts, its routes, and the order in which they start and stop.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"linkfold/internal/job"
+	"linkfold/internal/link"
+	"linkfold/internal/store"
+)
+
+// stopTimeout is how long requests under way get to finish.
+const stopTimeout = 20 * time.Second
+
+// Server is a node. Each part's file declares its flags, its fields and its start method.
+type Server struct {
+	*Core
+	config   Config
+	listener net.Listener
+	http     *http.Server
+	// mux serves /graphql and /-/…, and visitors every other path.
+	mux      *http.ServeMux
+	visitors http.Handler
+	jobs     *job.Scheduler
+	stopping atomic.Bool
+
+	metricsPart
+	clickPart
+	ssoPart
+	webhookPart
+}
+
+// New opens the port and the database, migrates, and assembles a node. Call Run next, which also closes it.
+func New(ctx context.Context, config Config, env Env) (_ *Server, err error) {
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(config.DataDir, 0o700); err != nil {
+		return nil, fmt.Errorf("--data-dir: %w", err)
+	}
+	// The idle time limit finds dead peers, so the kernel need not probe them.
+	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(ctx, "tcp", config.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("--listen: %w", err)
+	}
+	s := &Server{config: config, listener: listener, mux: http.NewServeMux()}
+	if s.Core, err = s.openCore(ctx, env); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	s.jobs = job.NewScheduler(s.Store, s.Now, s.Log)
+	s.http = &http.Server{
+		Handler:           http.HandlerFunc(s.route),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      60 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
+	}
+	for _, start := range []func(context.Context) error{
+		s.startClicks, s.startMetrics, s.startWebhooks, s.startSSO, s.startVisitors, s.startGraphQL, s.startSlack,
+		s.startDashboard, s.startHealth, s.startJobs, s.welcome,
+	} {
+		if err := start(ctx); err != nil {
+			return nil, errors.Join(err, listener.Close(), s.Close())
+		}
+	}
+	return s, nil
+}
+
+func (s *Server) openCore(ctx context.Context, env Env) (_ *Core, err error) {
+	given := s.config.BaseURL != ""
+	if !given {
+		// The port may have been 0.
+		host, _, _ := net.SplitHostPort(s.config.Listen)
+		_, port, _ := net.SplitHostPort(s.Addr())
+		if s.config.BaseURL, err = BaseURLFor(net.JoinHostPort(host, port)); err != nil {
+			return nil, err
+		}
+	}
+	st, err := OpenStore(ctx, s.config.StorageConfig, true, env.Log)
+	if err != nil {
+		return nil, err
+	}
+	if err := recordBaseURL(ctx, st, s.config.BaseURL, given); err != nil {
+		return nil, errors.Join(err, st.Close())
+	}
+	return newCore(ctx, st, s.config, env)
+}
+
+// recordBaseURL keeps a host that was given on purpose for the default domain, since links under it may be anywhere by now.
+func recordBaseURL(ctx context.Context, st *store.Store, baseURL string, given bool) error {
+	_, host, _ := strings.Cut(baseURL, "://")
+	domains, err := st.Domains(ctx)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(domains, func(d link.Domain) bool { return d.Name == host }) {
+		return fmt.Errorf("--base-url: %s is a further short domain with codes of its own, so it cannot be the default one too", host)
+	}
+	if given {
+		if err := st.AddBaseHost(ctx, host); err != nil {
+			return err
+		}
+	}
+	return st.SetSetting(ctx, baseURLSetting, baseURL)
+}
+
+// Addr is the address that the node listens on.
+func (s *Server) Addr() string { return s.listener.Addr().String() }
+
+// Run serves until ctx ends. It then finishes the requests under way, stores the clicks and closes the database.
+func (s *Server) Run(ctx context.Context) error {
+	s.background(s.jobs.Run)
+	served := make(chan error, 1)
+	go func() { served <- s.http.Serve(s.listener) }()
+	s.Log.InfoContext(ctx, "serving", "listen", s.Addr(), "base_url", s.config.BaseURL, "database", s.Store.String())
+
+	var err error
+	select {
+	case err = <-served:
+	case <-ctx.Done():
+		s.stopping.Store(true)
+		s.Log.InfoContext(ctx, "stopping")
+		time.Sleep(s.config.DrainDelay)
+	}
+	stopCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+	defer cancel()
+	if s.http.Shutdown(stopCtx) != nil {
+		s.Log.WarnContext(ctx, "cutting off requests that did not finish", "waited", stopTimeout)
+		err = errors.Join(err, s.http.Close())
+	}
+	return errors.Join(err, s.Close())
+}

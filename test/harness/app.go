@@ -1,0 +1,159 @@
+// Package harness starts the real Linkfold for a test, on a database of its own: in process with a movable
+// clock, or as the built binary.
+package harness
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/alecthomas/kong"
+
+	"linkfold/internal/account"
+	"linkfold/internal/link"
+	"linkfold/internal/store"
+	"linkfold/server"
+	"linkfold/test/dbtest"
+)
+
+// Site is where an installation lives.
+type Site struct {
+	DataDir string
+	// Database is empty for SQLite in DataDir.
+	Database string
+}
+
+// NewSite returns an empty data directory and database.
+func NewSite(t testing.TB) Site {
+	t.Helper()
+	return Site{DataDir: t.TempDir(), Database: dbtest.URL(t)}
+}
+
+// Beside returns the same database with a data directory of its own, for a further node.
+func (s Site) Beside(t testing.TB) Site {
+	t.Helper()
+	return Site{DataDir: t.TempDir(), Database: cmp.Or(s.Database, "sqlite:"+filepath.Join(s.DataDir, store.SQLiteFile))}
+}
+
+// Flags names the site on a command line.
+func (s Site) Flags() []string {
+	return []string{"--data-dir=" + s.DataDir, "--database=" + s.Database}
+}
+
+// App is a node that runs in the test's process. It embeds the server, so a test can also call the core directly.
+type App struct {
+	*server.Server
+	*Client
+	Site  Site
+	Clock *Clock
+	Logs  *Logs
+	// Admin is the actor behind the first key.
+	Admin account.Actor
+	// Stop shuts the node down as SIGTERM would. The end of the test does it too.
+	Stop func()
+}
+
+// Start runs linkfold serve with flags, on a free port and a fresh site.
+func Start(t testing.TB, flags ...string) *App {
+	t.Helper()
+	return start(t, NewSite(t), &Clock{}, "", flags)
+}
+
+// StartOn is Start on a site that the test has prepared.
+func StartOn(t testing.TB, site Site, flags ...string) *App {
+	t.Helper()
+	return start(t, site, &Clock{}, "", flags)
+}
+
+// Restart stops the node and starts it again with flags, on another port. The clock stays.
+func (a *App) Restart(flags ...string) *App {
+	a.t.Helper()
+	a.Stop()
+	return start(a.t, a.Site, a.Clock, a.AdminKey, flags)
+}
+
+// Peer starts a further node on the same database and clock.
+func (a *App) Peer(flags ...string) *App {
+	a.t.Helper()
+	return start(a.t, a.Site.Beside(a.t), a.Clock, a.AdminKey, flags)
+}
+
+func start(t testing.TB, site Site, clock *Clock, adminKey string, flags []string) *App {
+	t.Helper()
+	var config server.Config
+	if _, err := kong.Must(&config).Parse(slices.Concat([]string{"--listen=127.0.0.1:0"}, site.Flags(), flags)); err != nil {
+		t.Fatalf("flags: %v", err)
+	}
+	logs := newLogs(t)
+	ctx, cancel := context.WithCancel(context.Background())
+	node, err := server.New(ctx, config, server.Env{Now: clock.Now, Log: slog.New(slog.NewTextHandler(logs, nil)), Stdout: io.Discard})
+	if err != nil {
+		cancel()
+		t.Fatalf("start: %v", err)
+	}
+	stopped := make(chan error, 1)
+	go func() { stopped <- node.Run(ctx) }()
+
+	app := &App{Server: node, Client: newClient(t, "http://"+node.Addr(), site, adminKey), Site: site, Clock: clock, Logs: logs}
+	app.Stop = sync.OnceFunc(func() {
+		app.HTTP.CloseIdleConnections()
+		cancel()
+		if err := <-stopped; err != nil {
+			t.Errorf("stop: %v", err)
+		}
+	})
+	t.Cleanup(app.Stop)
+	if app.AdminKey != "" {
+		app.Admin = app.Actor(app.AdminKey)
+	}
+	return app
+}
+
+// NewKey makes a key for the user with this name, who is made if new.
+func (a *App) NewKey(name string, role account.Role) string {
+	a.t.Helper()
+	_, secret, err := a.Accounts.Grant(a.t.Context(), account.Operator(account.User{}), name, role, account.KeyDraft{})
+	if err != nil {
+		a.t.Fatalf("make a key for %s: %v", name, err)
+	}
+	return secret
+}
+
+// Actor returns the actor behind a key.
+func (a *App) Actor(key string) account.Actor {
+	a.t.Helper()
+	actor, err := a.Accounts.Authenticate(a.t.Context(), key, "")
+	if err != nil {
+		a.t.Fatalf("authenticate: %v", err)
+	}
+	return actor
+}
+
+// NewActor is NewKey and Actor in one.
+func (a *App) NewActor(name string, role account.Role) account.Actor {
+	a.t.Helper()
+	return a.Actor(a.NewKey(name, role))
+}
+
+// Create makes a link through the core.
+func (a *App) Create(actor account.Actor, draft link.Draft) *link.Link {
+	a.t.Helper()
+	l, _, err := a.Links.Create(a.t.Context(), actor, draft)
+	if err != nil {
+		a.t.Fatalf("create %+v: %v", draft, err)
+	}
+	return l
+}
+
+// FlushClicks returns once every visit so far is in the database.
+func (a *App) FlushClicks() {
+	a.t.Helper()
+	if err := a.Counter.Flush(a.t.Context()); err != nil {
+		a.t.Fatalf("flush the clicks: %v", err)
+	}
+}

@@ -1,0 +1,126 @@
+package harness
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// BinaryVariable names the environment variable that points at a binary built earlier, such as one from an archive.
+const BinaryVariable = "LINKFOLD_TEST_BINARY"
+
+// Binary returns the path of the program built from this tree. Go's build cache keeps it between tests and runs.
+func Binary(t testing.TB) string {
+	t.Helper()
+	if path := os.Getenv(BinaryVariable); path != "" {
+		return path
+	}
+	// The first call leaves the binary in the cache. It prints a temporary path, so only the second's is of use.
+	var path []byte
+	for range 2 {
+		var err error
+		if path, err = exec.CommandContext(t.Context(), "go", "tool", "-n", "linkfold/server/cmd/linkfold").Output(); err != nil {
+			t.Fatalf("build linkfold: %v", err)
+		}
+		if _, err := os.Stat(string(bytes.TrimSpace(path))); err == nil {
+			break
+		}
+	}
+	return string(bytes.TrimSpace(path))
+}
+
+// Command prepares a run of the binary, with no LINKFOLD_ variable from outside the test.
+func Command(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	command := exec.CommandContext(context.WithoutCancel(t.Context()), Binary(t), args...) //nolint:gosec // Built from this tree.
+	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "LINKFOLD_") })
+	return command
+}
+
+// Output is what a finished command left.
+type Output struct {
+	Stdout, Stderr string
+	ExitCode       int
+}
+
+// Finish runs a command to its end.
+func Finish(t testing.TB, command *exec.Cmd) Output {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	command.Stdout, command.Stderr = &stdout, &stderr
+	if err := command.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
+		t.Fatalf("run %v: %v", command.Args, err)
+	}
+	return Output{Stdout: stdout.String(), Stderr: stderr.String(), ExitCode: command.ProcessState.ExitCode()}
+}
+
+// Run runs a command of the binary on the site.
+func (s Site) Run(t testing.TB, args ...string) Output {
+	t.Helper()
+	return Finish(t, Command(t, slices.Concat(args, s.Flags())...))
+}
+
+// Process is a node that runs as the built binary.
+type Process struct {
+	*Client
+	Site Site
+	// Logs holds standard error and standard output.
+	Logs *Logs
+	PID  int
+
+	command *exec.Cmd
+	exited  chan struct{}
+}
+
+// StartBinary runs linkfold serve with flags on a free port, and returns once it serves.
+func StartBinary(t testing.TB, site Site, flags ...string) *Process {
+	t.Helper()
+	p := &Process{Site: site, Logs: newLogs(t), exited: make(chan struct{})}
+	p.command = Command(t, slices.Concat([]string{"serve", "--listen=127.0.0.1:0"}, site.Flags(), flags)...)
+	p.command.Stdout, p.command.Stderr = p.Logs, p.Logs
+	if err := p.command.Start(); err != nil {
+		t.Fatalf("start linkfold: %v", err)
+	}
+	p.PID = p.command.Process.Pid
+	go func() {
+		defer close(p.exited)
+		_ = p.command.Wait() // Stop reports the exit code
+	}()
+	t.Cleanup(p.Kill)
+
+	serving := regexp.MustCompile(`msg=serving listen=(\S+) `)
+	Eventually(t, "linkfold to serve", func() bool {
+		select {
+		case <-p.exited:
+			t.Fatalf("linkfold exited: %s", p.Logs)
+		default:
+		}
+		return serving.MatchString(p.Logs.String())
+	})
+	p.Client = newClient(t, "http://"+serving.FindStringSubmatch(p.Logs.String())[1], site, "")
+	return p
+}
+
+// Stop sends SIGTERM, and fails the test unless the node then exits cleanly.
+func (p *Process) Stop() {
+	p.t.Helper()
+	p.HTTP.CloseIdleConnections()
+	_ = p.command.Process.Signal(syscall.SIGTERM) // the exit code tells if it was gone already
+	<-p.exited
+	if code := p.command.ProcessState.ExitCode(); code != 0 {
+		p.t.Errorf("linkfold exited with %d", code)
+	}
+}
+
+// Kill is kill -9. It does nothing to a node that has exited.
+func (p *Process) Kill() {
+	_ = p.command.Process.Kill()
+	<-p.exited
+}
