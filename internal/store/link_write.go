@@ -62,7 +62,10 @@ func byTable(links []*link.Link) map[string][]*link.Link {
 
 // Erase implements link.Tx.
 func (tx *Tx) Erase(ctx context.Context, key link.Key) error {
-	return tx.execByKeys(ctx, "DELETE FROM link_history WHERE", []link.Key{key})
+	if err := tx.execByKeys(ctx, "DELETE FROM link_history WHERE", []link.Key{key}); err != nil {
+		return err
+	}
+	return tx.eraseClicks(ctx, key)
 }
 
 // Spend implements link.Store.
