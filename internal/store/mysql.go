@@ -106,6 +106,7 @@ func parseMySQLURL(text string) (config *mysql.Config, conns int, err error) {
 	config.Passwd, _ = u.User.Password()
 	config.Timeout, config.ReadTimeout, config.WriteTimeout = 5*time.Second, 5*time.Minute, time.Minute
 	config.InterpolateParams, config.ClientFoundRows, config.RejectReadOnly = true, true, true
+	config.ParseTime = true // for goose's tables
 	config.Params = map[string]string{"sql_mode": "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'"}
 
 	conns = defaultPool
@@ -194,7 +195,9 @@ func (mysqlDialect) tablesQuery() string {
 	return "SELECT table_name AS name FROM information_schema.tables WHERE table_schema = DATABASE()"
 }
 
-func (mysqlDialect) lockMigrations(context.Context) ([]goose.ProviderOption, func(), error) {
-	locker, err := lock.NewMySQLTableLocker(lock.WithTableLockTimeout(250*time.Millisecond, 4*60*10))
+func (d mysqlDialect) lockMigrations(context.Context) ([]goose.ProviderOption, func(), error) {
+	// Wait for another node's lock, but not for a privilege that this account lacks.
+	worthWaiting := func(err error) bool { return !errors.As(err, new(*mysql.MySQLError)) || d.classify(err) != failureBug }
+	locker, err := lock.NewMySQLTableLocker(lock.WithTableLockTimeout(250*time.Millisecond, 4*60*10), lock.WithTableRetryPolicy(worthWaiting))
 	return []goose.ProviderOption{goose.WithLocker(locker)}, func() {}, err
 }
