@@ -45,8 +45,8 @@ type Core struct {
 }
 
 // OpenStore opens only the database. Unless migrate is set, it must exist and be up to date.
-func OpenStore(ctx context.Context, config StorageConfig, migrate bool, log *slog.Logger) (*store.Store, error) {
-	st, err := store.Open(ctx, store.Options{URL: config.Database, DataDir: config.DataDir, Migrate: migrate, Log: log})
+func OpenStore(ctx context.Context, config StorageConfig, migrate bool, env Env) (*store.Store, error) {
+	st, err := store.Open(ctx, store.Options{URL: config.Database, DataDir: config.DataDir, Migrate: migrate, Log: env.Log, Now: env.Now})
 	switch {
 	case err == nil:
 		return st, nil
@@ -63,7 +63,7 @@ func OpenCore(ctx context.Context, config CoreConfig, env Env) (*Core, error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	st, err := OpenStore(ctx, config.StorageConfig, false, env.Log)
+	st, err := OpenStore(ctx, config.StorageConfig, false, env)
 	if err != nil {
 		return nil, err
 	}

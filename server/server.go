@@ -88,7 +88,7 @@ func (s *Server) openCore(ctx context.Context, env Env) (_ *Core, err error) {
 			return nil, err
 		}
 	}
-	st, err := OpenStore(ctx, s.config.StorageConfig, true, env.Log)
+	st, err := OpenStore(ctx, s.config.StorageConfig, true, env)
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,25 @@
 package server
 
-import "context"
+import (
+	"context"
 
-// SSOFlags is this part's flags.
-type SSOFlags struct{}
+	"linkfold/internal/sso"
+)
 
-type ssoPart struct{}
+// SSOFlags is the flags of single sign-on.
+type SSOFlags = sso.Config
 
-func (s *Server) startSSO(context.Context) error { return nil }
+type ssoPart struct {
+	// SSO is nil when single sign-on is off.
+	SSO *sso.Service
+}
+
+func (s *Server) startSSO(context.Context) (err error) {
+	if s.SSO, err = sso.New(s.config.SSO, s.config.BaseURL, s.Accounts, s.Now, s.Log); s.SSO == nil {
+		return err
+	}
+	s.onClose(func() error { s.SSO.Close(); return nil })
+	// A wrong issuer then shows in the log at the start, and not at the first sign-in.
+	s.background(func(ctx context.Context) { _ = s.SSO.Reach(ctx) })
+	return nil
+}

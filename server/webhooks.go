@@ -1,10 +1,20 @@
 package server
 
-import "context"
+import (
+	"context"
 
-// WebhookFlags is this part's flags.
-type WebhookFlags struct{}
+	"linkfold/internal/webhook"
+)
 
-type webhookPart struct{}
+// WebhookFlags is the flags of webhooks.
+type WebhookFlags = webhook.Config
 
-func (s *Server) startWebhooks(context.Context) error { return nil }
+type webhookPart struct {
+	Webhooks *webhook.Service
+}
+
+func (s *Server) startWebhooks(context.Context) error {
+	s.Webhooks = webhook.NewService(s.config.Webhooks, s.Store, s.Links, s.Now, s.Log)
+	s.background(s.Webhooks.Run)
+	return nil
+}

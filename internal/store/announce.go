@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"linkfold/internal/link"
 	"linkfold/internal/webhook"
@@ -32,7 +31,7 @@ func (tx *Tx) announce(ctx context.Context, event webhook.Event, n int, subject 
 	}
 	var values []any
 	for _, hook := range hooks {
-		for _, m := range webhook.NewMessages(hook, event, subjects, time.Now()) {
+		for _, m := range webhook.NewMessages(hook, event, subjects, tx.store.now()) {
 			encoded, err := json.Marshal(m.Subjects)
 			if err != nil {
 				return err

@@ -25,7 +25,7 @@ type CopyProgress struct {
 // CopyTo copies every row into an empty database, which it creates if need be, then reads both again and compares
 // them. It finds tables and columns by asking, so a new one cannot be forgotten. Nothing else may be writing.
 func (s *Store) CopyTo(ctx context.Context, to Options, progress CopyProgress) (target string, err error) {
-	to.Migrate = true
+	to.Migrate, to.copying = true, true
 	t, err := Open(ctx, to)
 	if err != nil {
 		return "", err

@@ -13,7 +13,7 @@ import (
 )
 
 // prepareSchema makes sure that this release and the database fit each other, migrating if it may.
-func (s *Store) prepareSchema(ctx context.Context, migrate bool) error {
+func (s *Store) prepareSchema(ctx context.Context, migrate, copying bool) error {
 	var options []goose.ProviderOption
 	if migrate {
 		lockOptions, unlock, err := s.dialect.lockMigrations(ctx)
@@ -27,6 +27,8 @@ func (s *Store) prepareSchema(ctx context.Context, migrate bool) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("opening %s: %w", s, err)
+	case slices.Contains(tables, unfinishedCopy) && !copying:
+		return fmt.Errorf("%s holds a copy that did not finish: run linkfold copy again", s)
 	case slices.Contains(tables, "settings"):
 		if err := s.checkRelease(ctx); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 )
@@ -24,6 +25,11 @@ type Options struct {
 	// Migrate allows creating the database and changing its schema.
 	Migrate bool
 	Log     *slog.Logger
+	// Now stamps webhook messages. It is time.Now when nil.
+	Now func() time.Time
+
+	// copying allows a database that holds an unfinished copy.
+	copying bool
 }
 
 // Store is an open database. It is safe for concurrent use.
@@ -36,6 +42,7 @@ type Store struct {
 	// place names the database in messages, without its password.
 	place      string
 	log        *slog.Logger
+	now        func() time.Time
 	statements atomic.Int64
 }
 
@@ -52,9 +59,12 @@ func Open(ctx context.Context, options Options) (s *Store, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.log = options.Log
+	s.log, s.now = options.Log, options.Now
+	if s.now == nil {
+		s.now = time.Now
+	}
 	s.reader, s.writer = conn{s.readPool, s}, conn{s.writePool, s}
-	if err := s.prepareSchema(ctx, options.Migrate); err != nil {
+	if err := s.prepareSchema(ctx, options.Migrate, options.copying); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil

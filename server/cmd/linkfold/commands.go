@@ -20,6 +20,12 @@ type commands struct {
 
 	Key keyCommand `cmd:"" help:"Make, list and revoke API keys."`
 
+	Import importCommand `cmd:"" help:"Import links from another shortener's export, or from any CSV with a URL column."`
+
+	Export exportCommand `cmd:"" help:"Write the links as CSV or JSON Lines."`
+
+	Copy copyCommand `cmd:"" help:"Copy a whole, stopped installation into an empty database."`
+
 	Archive archiveCommand `cmd:"" help:"Move expired and used-up links to the archive, once."`
 
 	Migrate migrateCommand `cmd:"" help:"Create or migrate the database, and exit."`

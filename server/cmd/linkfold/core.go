@@ -19,7 +19,7 @@ func withCore(ctx context.Context, config server.CoreConfig, env server.Env, wor
 
 // withAccounts is withCore for a command that needs only users and keys. It acts as an admin.
 func withAccounts(ctx context.Context, config server.StorageConfig, env server.Env, work func(*account.Service, account.Actor) error) error {
-	st, err := server.OpenStore(ctx, config, false, env.Log)
+	st, err := server.OpenStore(ctx, config, false, env)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ type migrateCommand struct {
 }
 
 func (c *migrateCommand) Run(ctx context.Context, env server.Env) error {
-	st, err := server.OpenStore(ctx, c.StorageConfig, true, env.Log)
+	st, err := server.OpenStore(ctx, c.StorageConfig, true, env)
 	if err != nil {
 		return err
 	}

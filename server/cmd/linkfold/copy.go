@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/gofrs/flock"
+
+	"linkfold/internal/store"
+	"linkfold/server"
+)
+
+type copyCommand struct {
+	To string `help:"The new or empty database: mysql://user:password@host:port/name, or sqlite:PATH." placeholder:"URL" required:""`
+
+	server.StorageConfig `embed:""`
+}
+
+func (c *copyCommand) Run(ctx context.Context, env server.Env) (err error) {
+	if c.To == "" || strings.EqualFold(c.To, "sqlite:") {
+		return errors.New("--to: give a mysql:// URL or sqlite:PATH")
+	}
+	// A server holds its spool's lock. One with another data directory shows when the copy is verified.
+	serving := flock.New(filepath.Join(c.DataDir, "spool", "lock"))
+	defer serving.Close()
+	if free, err := serving.TryLock(); err == nil && !free {
+		return fmt.Errorf("a server is running on %s: stop it first, or the copy would miss its changes", c.DataDir)
+	}
+	source, err := server.OpenStore(ctx, c.StorageConfig, false, env)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, source.Close()) }()
+
+	bar, copied := newProgress("Copying", 0), 0
+	target, err := source.CopyTo(ctx, store.Options{URL: c.To, Log: env.Log}, store.CopyProgress{
+		Planned: func(rows int64, foreign []string) {
+			bar = newProgress("Copying", rows)
+			for _, table := range foreign {
+				bar.say("The table " + table + " is not Linkfold's, and stays behind.")
+			}
+		},
+		Copied: func(rows int) {
+			copied += rows
+			_ = bar.Add(rows) // it fails only past the total, which the verification reports
+		},
+	})
+	if bar.end(); err != nil {
+		return fmt.Errorf("--to: %w", err)
+	}
+	_, err = fmt.Fprintf(env.Stdout, "Copied and verified %s from %s to %s.\nStart the server with that --database and the same --data-dir.\n",
+		english.Plural(copied, "row", ""), source, target)
+	return err
+}
