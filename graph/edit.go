@@ -23,6 +23,10 @@ func (m mutation) CreateLinks(ctx context.Context, inputs []link.Draft) ([]model
 	if err != nil {
 		return nil, err
 	}
+	return batchPayloads(ctx, results), nil
+}
+
+func batchPayloads(ctx context.Context, results []link.Result) []model.LinkPayload {
 	made := make([]*link.Link, 0, len(results))
 	for _, result := range results {
 		if result.Err == nil {
@@ -33,12 +37,14 @@ func (m mutation) CreateLinks(ctx context.Context, inputs []link.Draft) ([]model
 	for i, result := range results {
 		if result.Err == nil {
 			payloads[i], shown = model.LinkPayload{Link: &shown[0], Created: result.Created}, shown[1:]
-		} else if payloads[i].UserErrors, err = mistakes(result.Err); err != nil {
-			// Returning the error would hide the links that were made.
-			graphql.AddError(graphql.WithFieldContext(ctx, &graphql.FieldContext{Index: new(i)}), err)
+			continue
 		}
+		userErrors, err := mistakes(result.Err)
+		payloads[i].UserErrors = userErrors
+		// Returning the error would hide the links that were made.
+		graphql.AddError(graphql.WithFieldContext(ctx, &graphql.FieldContext{Index: new(i)}), err)
 	}
-	return payloads, nil
+	return payloads
 }
 
 func (m mutation) UpdateLink(ctx context.Context, id string, input model.UpdateLinkInput) (model.LinkPayload, error) {

@@ -50,22 +50,22 @@ func New(config Config, services Services) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	schema := generated.NewExecutableSchema(generated.Config{}).Schema()
-	executable := generated.NewExecutableSchema(generated.Config{
-		Schema:    engine.WithoutDefer(schema),
-		Resolvers: resolver{&services},
-	})
-	handler := transport.New(engine.New(executable, engine.Options{
-		Log:    services.Log,
-		Prices: prices(services.Now),
+	handler := transport.New(newEngine(resolver{&services}, services.Log, services.Now), gate, playground.Handler())
+	return &Gateway{Handler: transport.WithCORS(gate, handler), transport: handler}, nil
+}
+
+func newEngine(resolvers generated.ResolverRoot, log *slog.Logger, now func() time.Time) *engine.Engine {
+	schema := engine.WithoutDefer(generated.NewExecutableSchema(generated.Config{}).Schema())
+	return engine.New(generated.NewExecutableSchema(generated.Config{Schema: schema, Resolvers: resolvers}), engine.Options{
+		Log:    log,
+		Prices: prices(now),
 		Public: publicFields(),
 		Scalars: map[string]func(any) error{
 			"Time":  checkWith(model.UnmarshalTime),
 			"Int64": checkWith(model.UnmarshalInt64),
 			"_Any":  checkRepresentation,
 		},
-	}), gate, playground.Handler())
-	return &Gateway{Handler: transport.WithCORS(gate, handler), transport: handler}, nil
+	})
 }
 
 // EndStreams closes every WebSocket and event stream. Call it when the server starts to stop.
