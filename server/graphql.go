@@ -1,8 +1,22 @@
 package server
 
-import "context"
+import (
+	"context"
+
+	"linkfold/graph"
+)
 
 // GraphQLFlags is this part's flags.
-type GraphQLFlags struct{}
+type GraphQLFlags = graph.Config
 
-func (s *Server) startGraphQL(context.Context) error { return nil }
+func (s *Server) startGraphQL(context.Context) error {
+	gateway, err := graph.New(s.config.GraphQL, graph.Services{
+		Accounts: s.Accounts, Core: s.Links, Clicks: s.Stats, Log: s.Log, Now: s.Now,
+	})
+	if err != nil {
+		return err
+	}
+	s.mux.Handle("/graphql", s.observe("graphql", gateway))
+	s.http.RegisterOnShutdown(gateway.EndStreams)
+	return nil
+}
