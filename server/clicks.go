@@ -2,14 +2,17 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
 	"linkfold/internal/click"
 )
 
-// ClickFlags is this part's flags.
-type ClickFlags struct{}
+// ClickFlags configures counting.
+type ClickFlags struct {
+	SpoolLimit int32 `default:"1024" help:"Disk space for clicks that wait for the database, in MiB."`
+}
 
 type clickPart struct {
 	Counter *click.Counter
@@ -17,7 +20,12 @@ type clickPart struct {
 }
 
 func (s *Server) startClicks(context.Context) (err error) {
-	s.Counter, err = click.OpenCounter(click.CounterOptions{Dir: filepath.Join(s.config.DataDir, "spool"), Limit: 1 << 30, Store: s.Store, Log: s.Log})
+	if s.config.Clicks.SpoolLimit < 1 {
+		return errors.New("--spool-limit: give at least 1 MiB")
+	}
+	s.Counter, err = click.OpenCounter(click.CounterOptions{
+		Dir: filepath.Join(s.config.DataDir, "spool"), Limit: int64(s.config.Clicks.SpoolLimit) << 20, Store: s.Store, Log: s.Log,
+	})
 	if err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}

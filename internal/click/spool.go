@@ -47,7 +47,7 @@ func openSpool(dir string, limit int64, log *slog.Logger) (*spool, error) {
 	if locked, err := s.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, fmt.Errorf("another server is using %s: give each server a --data-dir of its own", dir)
+		return nil, fmt.Errorf("another server is using %s; each needs a folder of its own", dir)
 	}
 	if err := errors.Join(s.readWriter(), s.readSegments()); err != nil {
 		return nil, errors.Join(err, s.lock.Close())

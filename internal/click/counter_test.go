@@ -1,0 +1,188 @@
+package click_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"linkfold/internal/click"
+	"linkfold/internal/link"
+	"linkfold/test/harness"
+)
+
+func TestNodesThatCountAtOnceLoseNothing(t *testing.T) {
+	t.Parallel()
+	s := openStore(t)
+	var nodes sync.WaitGroup
+	for range 3 {
+		n := startNode(t, s, t.TempDir(), roomy)
+		nodes.Go(func() {
+			for range 2 {
+				n.visitAll()
+				n.flush()
+			}
+		})
+	}
+	nodes.Wait()
+	expectRounds(t, s, 6)
+}
+
+func TestACleanStopLosesNothing(t *testing.T) {
+	t.Parallel()
+	s, dir := openStore(t), t.TempDir()
+	n := startNode(t, s, dir, roomy)
+	n.visitAll()
+	n.stop()
+	if len(spoolFiles(t, dir)) > 0 { // the stop does not wait for ever on a slow machine
+		startNode(t, s, dir, roomy).flush()
+	}
+	expectRounds(t, s, 1)
+}
+
+func TestAnOutageAcrossARestartLosesNothing(t *testing.T) {
+	t.Parallel()
+	s, dir := openStore(t), t.TempDir()
+	s.plant(outage)
+	n := startNode(t, s, dir, roomy)
+	n.visitAll()
+	n.awaitFailure()
+	n.visitAll()
+	n.stop()
+
+	// A process that is killed in the middle of a write leaves part of a frame.
+	files := spoolFiles(t, dir)
+	last := files[len(files)-1]
+	whole, err := os.ReadFile(last)
+	if err == nil {
+		err = os.WriteFile(last, append(whole, whole[:25]...), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	n = startNode(t, s, dir, roomy)
+	if status := n.Status(); status.Backlog != 4*links || status.BacklogAge <= 0 || status.SpoolBytes == 0 {
+		t.Errorf("after the restart: %+v", status)
+	}
+	s.mend()
+	n.flush()
+	expectRounds(t, s, 2)
+	if status := n.Status(); status.Backlog != 0 || status.SpoolBytes != 0 || len(spoolFiles(t, dir)) != 0 {
+		t.Errorf("after the outage: %+v and %v", status, spoolFiles(t, dir))
+	}
+}
+
+func TestRetriesCountOnce(t *testing.T) {
+	t.Parallel()
+	evenCodes := func(key link.Key) bool { return len(key.Code)%2 == 0 } // and the row of all links
+	for name, committed := range map[string]func(link.Key) bool{
+		"the answer to a commit is lost":     func(link.Key) bool { return true },
+		"the shard with the sum commits":     evenCodes,
+		"the shard without that sum commits": func(key link.Key) bool { return !evenCodes(key) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, dir := openStore(t), t.TempDir()
+			broken := &faultyStore{Store: s.Store}
+			broken.plant(func(commit func(update) error, u update) error {
+				return errors.Join(commit(func(tx click.Tx) error { return u(oneShardTx{tx, committed}) }), errPlanted)
+			})
+			n := startNode(t, broken, dir, roomy)
+			n.visitAll()
+			n.awaitFailure()
+			n.stop()
+
+			// Another node changes the same rows before the first is back.
+			other := startNode(t, s, t.TempDir(), roomy)
+			other.visitAll()
+			other.flush()
+			startNode(t, s, dir, roomy).flush()
+			expectRounds(t, s, 2)
+			if announced := s.announced.Load() + broken.announced.Load(); committed(link.Key{}) && announced != 4*links {
+				t.Errorf("%d clicks were announced, want %d", announced, 4*links)
+			}
+		})
+	}
+}
+
+func TestAFullSpoolAloneLosesNothing(t *testing.T) {
+	t.Parallel()
+	s, dir := openStore(t), filepath.Join(t.TempDir(), "spool")
+	atLimit := startNode(t, s, t.TempDir(), 1)
+	unwritable := startNode(t, s, dir, roomy)
+	if err := os.Rename(dir, dir+".gone"); err != nil {
+		t.Fatal(err)
+	}
+	for _, n := range []node{atLimit, unwritable} {
+		n.visitAll()
+		n.flush()
+	}
+	expectRounds(t, s, 2)
+}
+
+func TestAFullSpoolInAnOutageCountsWhatItDrops(t *testing.T) {
+	t.Parallel()
+	s := openStore(t)
+	s.plant(outage)
+	n := startNode(t, s, t.TempDir(), 1)
+	key := link.Key{Code: strings.Repeat("a", 250)}
+	var visits int64
+	harness.Eventually(t, "clicks to be dropped", func() bool {
+		for range 1000 {
+			n.Record(click.Visit{Link: key, At: time.Now()})
+			visits++
+		}
+		return n.Status().Dropped > 0
+	})
+	s.mend()
+	n.flush()
+	totals, err := s.ClickTotals(t.Context(), []link.Key{key})
+	if status := n.Status(); err != nil || status.Stored == 0 || totals[key].Clicks != status.Stored || status.Stored+status.Dropped != visits {
+		t.Errorf("of %d visits the database has %d, with %+v (%v)", visits, totals[key].Clicks, status, err)
+	}
+}
+
+func TestTwoProcessesCannotShareASpool(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	startNode(t, openStore(t), dir, roomy)
+	if _, err := click.OpenCounter(click.CounterOptions{Dir: dir}); err == nil || !strings.Contains(err.Error(), "another server") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAKilledServerKeepsWhatItSpooled(t *testing.T) {
+	t.Parallel()
+	app := harness.Start(t)
+	l := app.Create(app.Admin, link.Draft{URL: "https://example.com/"})
+	site := app.Site.Beside(t)
+	process := harness.StartBinary(t, site)
+
+	// While this transaction is open, no node can store a click.
+	err := app.Store.UpdateClicks(t.Context(), func(tx click.Tx) error {
+		if _, err := tx.LockAll(t.Context()); err != nil {
+			return err
+		}
+		process.Visit(l.Code)
+		harness.Eventually(t, "the visit to be spooled", func() bool {
+			return slices.ContainsFunc(spoolFiles(t, filepath.Join(site.DataDir, "spool")), func(path string) bool {
+				info, err := os.Stat(path)
+				return err == nil && info.Size() > 0
+			})
+		})
+		process.Kill()
+		return errPlanted
+	})
+	if !errors.Is(err, errPlanted) {
+		t.Fatal(err)
+	}
+	harness.StartOn(t, site).FlushClicks()
+	if l, err = app.Links.Get(t.Context(), app.Admin, l.Key); err != nil || l.Clicks != 1 {
+		t.Errorf("got %+v, %v; want 1 click", l, err)
+	}
+}
