@@ -1,0 +1,87 @@
+// Package e2e tests the core and the visitors' side through a running node, on whichever database the run names.
+package e2e
+
+import (
+	"strings"
+	"sync"
+	"testing"
+
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+	"linkfold/test/harness"
+)
+
+const (
+	example  = "https://example.com/"
+	slackbot = "Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)"
+)
+
+// must unwraps a result that the test does not doubt.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+// refused checks an error's code, and that its message names the cause.
+func refused(t *testing.T, err error, code fault.Code, cause string) {
+	t.Helper()
+	if e := fault.From(err); e == nil || e.Code != code || !strings.Contains(e.Message, cause) {
+		t.Errorf("got %v, want %s naming %q", err, code, cause)
+	}
+}
+
+// errOf drops a call's result.
+func errOf[T any](_ T, err error) error { return err }
+
+func createErr(t *testing.T, app *harness.App, draft link.Draft) error {
+	t.Helper()
+	_, _, err := app.Links.Create(t.Context(), app.Admin, draft)
+	return err
+}
+
+func redirects(t *testing.T, response harness.Response, to string) {
+	t.Helper()
+	if response.Status != 302 || response.Location() != to {
+		t.Errorf("got %d to %q, want 302 to %q", response.Status, response.Location(), to)
+	}
+}
+
+// answers checks a status, and that the answer gives away nothing of a destination on secret.example.
+func answers(t *testing.T, response harness.Response, status int) {
+	t.Helper()
+	if response.Status != status || strings.Contains(response.Body+response.Location(), "secret.example") {
+		t.Errorf("got %d to %q, want %d and no destination:\n%.300s", response.Status, response.Location(), status, response.Body)
+	}
+}
+
+// race runs n calls at once.
+func race(n int, call func(i int)) {
+	var callers sync.WaitGroup
+	for i := range n {
+		callers.Go(func() { call(i) })
+	}
+	callers.Wait()
+}
+
+// nodes returns two nodes on one database, so that a race is not settled within one process.
+func nodes(t *testing.T, flags ...string) [2]*harness.App {
+	t.Helper()
+	app := harness.Start(t, flags...)
+	return [2]*harness.App{app, app.Peer(flags...)}
+}
