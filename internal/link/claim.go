@@ -20,7 +20,7 @@ func (l *Link) appendClaims(claims []Claim) []Claim {
 // assignCodes gives each link an ID and a free code, and returns those that got one. Generated codes are so rarely
 // taken that they are only looked up when careful is set, after a collision.
 func (s *Service) assignCodes(ctx context.Context, fresh []*pending, careful bool) ([]*pending, error) {
-	held := make(map[Key]bool, len(fresh))
+	held, assigned := make(map[Key]bool, len(fresh)), make([]*pending, 0, len(fresh))
 	for open := fresh; len(open) > 0; {
 		if err := s.issue(ctx, open); err != nil {
 			return nil, err
@@ -38,13 +38,22 @@ func (s *Service) assignCodes(ctx context.Context, fresh []*pending, careful boo
 		}
 		var again []*pending
 		for _, p := range open {
-			if !p.settled && !p.take(held) && !p.settled {
-				again = append(again, p)
+			switch {
+			case p.settled:
+			case p.take(held):
+				assigned = append(assigned, p)
+			case !p.chosen:
+				p.attempt, p.issued, again = p.attempt+1, false, append(again, p)
+			case p.request != (Digest{}) && p.attempt == 0:
+				// Its own first call may have taken the alias since the digests were read. The next round tells.
+				p.attempt++
+			default:
+				p.failTaken()
 			}
 		}
 		open = again
 	}
-	return slices.DeleteFunc(fresh, func(p *pending) bool { return p.settled }), nil
+	return assigned, nil
 }
 
 // findHeld adds to held those of wanted that the Store has.
@@ -88,21 +97,19 @@ func (s *Service) issue(ctx context.Context, open []*pending) error {
 	return nil
 }
 
-// take adds the link's code to held. If it is there already, a chosen code fails and a generated one is given up.
+// take adds the link's code to held, unless it is there already.
 func (p *pending) take(held map[Key]bool) bool {
 	l := p.Link
-	switch {
 	// An imported code must not capture another spelling of an alias either.
-	case p.chosen && (held[l.Key] || held[l.folded()]):
-		p.fail(fault.New(fault.AliasTaken, "alias", "%s is taken. Choose another alias.", fault.Quote(l.Code)))
+	if held[l.Key] || isReserved(l.Code) || (p.chosen && held[l.folded()]) {
 		return false
-	case held[l.Key] || isReserved(l.Code):
-		p.attempt++
-		p.issued = false
-		return false
-	case l.IsAlias:
+	}
+	if held[l.Key] = true; l.IsAlias {
 		held[l.folded()] = true
 	}
-	held[l.Key] = true
 	return true
+}
+
+func (p *pending) failTaken() {
+	p.fail(fault.New(fault.AliasTaken, "alias", "%s is taken. Choose another alias.", fault.Quote(p.Link.Code)))
 }

@@ -23,7 +23,7 @@ type pending struct {
 	unlessRepeat error
 	// issued is set while the link has an ID and a code to try.
 	issued bool
-	// attempt counts the generated codes that were taken.
+	// attempt counts how often its code was taken.
 	attempt int
 }
 

@@ -137,8 +137,8 @@ func (s *Service) rehearse(ctx context.Context, batch []pending) ([]Result, erro
 		return nil, err
 	}
 	for _, p := range plan.fresh {
-		if !p.chosen || p.take(held) {
-			p.Created = true
+		if p.Created = !p.chosen || p.take(held); !p.Created {
+			p.failTaken()
 		}
 	}
 	return s.results(batch), nil

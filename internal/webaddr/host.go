@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"strings"
+	"unicode"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
@@ -81,9 +82,19 @@ func canonicalHost(scheme, authority string) (string, bool) {
 	if isCanonicalName(authority) {
 		return authority, true
 	}
+	// Browsers take an ASCII name as it stands even when its punycode does not decode. The parser predates that,
+	// so it is shown the name with the prefix masked.
+	lower := strings.ToLower(authority)
+	masked := strings.Contains(lower, "xn--") && !strings.ContainsFunc(authority, func(r rune) bool { return r == '%' || r > unicode.MaxASCII })
+	if masked {
+		authority = strings.ReplaceAll(lower, "xn--", "xn__")
+	}
 	u, err := whatwg.Parse(scheme + "://" + authority + "/")
 	if err != nil {
 		return "", false
+	}
+	if name := len(u.Hostname()); masked {
+		return lower[:name] + u.Host()[name:], true
 	}
 	return u.Host(), true
 }
@@ -96,5 +107,5 @@ func isCanonicalName(host string) bool {
 		}
 	}
 	last := host[strings.LastIndexByte(host, '.')+1:]
-	return last != "" && last[0] >= 'a' && !strings.Contains(host, "xn--")
+	return last != "" && last[0] >= 'a'
 }

@@ -56,8 +56,9 @@ func TestSweepsThatOverlapAndRaceEdits(t *testing.T) {
 	equal(t, "live and archived", tables(t, app), [2]int64{58, 2942})
 	equal(t, "moves", moved.Load(), 2942+restoredFromArchive.Load())
 	for n := 2; n < 60; n++ {
-		redirects(t, app.Visit(keys[n*40].Code), example)
+		redirects(t, apps[n%2].Visit(keys[n*40].Code), example)
 	}
+	equal(t, "live under the tag", must(app.Links.Count(ctx, app.Admin, link.Filter{Tag: "old"})), 2)
 	equal(t, "archived under the tag", must(app.Links.Count(ctx, app.Admin, link.Filter{Tag: "old", Status: link.Archived})), 1)
 }
 

@@ -75,6 +75,7 @@ func TestAnEditHoldsHereAtOnceAndReachesOtherNodes(t *testing.T) {
 				edited := must(app.Links.Update(t.Context(), app.Admin, l.Key, link.Patch{URL: link.To(fmt.Sprint(example, n))}))
 				redirects(t, app.Visit(l.Code), edited.URL)
 			}
+			return
 		}
 		// Visits keep loading the link, and must not put an old destination back.
 		for {

@@ -31,7 +31,7 @@ func newClient(t testing.TB, url string, site Site, adminKey string) *Client {
 		adminKey = strings.TrimSpace(string(written))
 	}
 	return &Client{URL: url, AdminKey: adminKey, t: t, HTTP: &http.Client{
-		Transport:     &http.Transport{MaxIdleConnsPerHost: 64},
+		Transport:     &http.Transport{MaxIdleConnsPerHost: 64, ResponseHeaderTimeout: patience},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Timeout:       patience,
 	}}
@@ -60,7 +60,8 @@ func (c *Client) Do(method, path, body string, headers ...string) Response {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
-	response, err := c.HTTP.Do(request)
+	// Not through the http.Client, which refuses some Location headers that browsers open.
+	response, err := c.HTTP.Transport.RoundTrip(request)
 	if err != nil {
 		c.t.Errorf("%s %s: %v", method, path, err)
 		return Response{}
