@@ -68,10 +68,10 @@ func (b *buffer) add(v *Visit) bool {
 	b.frame.links = append(b.frame.links, hash)
 	data := appendNumber(appendString(b.frame.data, v.Link.Code), int64(v.Link.DomainID))
 	if v.Bot {
-		b.frame.data = append(data, 1)
+		b.frame.data = appendNumber(data, 1)
 		return true
 	}
-	data = appendNumber(append(data, 0), quarterOf(v.At))
+	data = appendNumber(appendNumber(data, 0), quarterOf(v.At))
 	data = append(data, byte(v.Agent.Browser), byte(v.Agent.System), byte(v.Agent.Device), v.Country[0], v.Country[1])
 	b.frame.data = b.appendDestination(appendString(data, referrer), v.Destination)
 	return true
@@ -125,7 +125,7 @@ func readVisits(body []byte, yield func(*spooledVisit)) error {
 		v = spooledVisit{}
 		v.link.Code = d.string()
 		v.link.DomainID = int32(d.number())
-		if v.bot = d.byte() == 1; !v.bot {
+		if v.bot = d.number() == 1; !v.bot {
 			v.quarter = d.number()
 			v.traits = traits{Browser(d.byte()), System(d.byte()), Device(d.byte()), Country{d.byte(), d.byte()}, d.string(), ""}
 			number := d.number()

@@ -34,17 +34,17 @@ func (s *Store) LinkSums(ctx context.Context, keys []link.Key, r click.Range, yi
 	const inRange = " AND quarter >= ? AND quarter < ?"
 	for chunk := range slices.Chunk(keys, linksPerSumsQuery) {
 		for condition, keyArgs := range keyConditions(chunk) {
-			query := "SELECT code, domain_id, 1 AS span, quarter, tally FROM click_totals WHERE " + condition + inRange
+			queries := []string{"SELECT code, domain_id, 1 AS span, quarter, tally FROM click_totals WHERE " + condition + inRange}
 			args := append(slices.Clone(keyArgs), r.From, r.To)
 			for _, part := range [...]struct{ span, from, to int64 }{
 				{click.QuarterSpan, r.From, r.FirstDay}, {click.DaySpan, r.FirstDay, r.EndDay}, {click.QuarterSpan, r.EndDay, r.To},
 			} {
 				if part.from < part.to {
-					query += " UNION ALL " + selectSums + condition + " AND span = ?" + inRange
+					queries = append(queries, selectSums+condition+" AND span = ?"+inRange)
 					args = append(append(args, keyArgs...), part.span, part.from, part.to)
 				}
 			}
-			if err := s.reader.eachSum(ctx, yield, query, args...); err != nil {
+			if err := s.reader.eachSum(ctx, yield, strings.Join(queries, " UNION ALL "), args...); err != nil {
 				return err
 			}
 		}

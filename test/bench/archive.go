@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// archive runs `linkfold archive` beside the server, while the server redirects.
+func (b *bench) archive(ctx context.Context) error {
+	const life = 10 * time.Second // longer than a batch waits to be checked
+	n := b.large()
+	codes, err := b.createLinks(ctx, n, func(i int) linkInput {
+		return linkInput{URL: destination(-1 - i), ExpiresAt: time.Now().Add(life)}
+	})
+	if err != nil {
+		return err
+	}
+	expired := time.Now().Add(life)
+	t, err := b.newTraffic(b.small(), false)
+	if err != nil {
+		return err
+	}
+	// The first run fills the cache.
+	if _, err := t.send(ctx, load{url: b.server.url, duration: min(b.short(), 4*time.Second)}); err != nil {
+		return err
+	}
+	alone, err := t.send(ctx, load{url: b.server.url, duration: b.short()})
+	if err != nil {
+		return err
+	}
+	if err := sleep(ctx, time.Until(expired)); err != nil {
+		return err
+	}
+
+	var took time.Duration
+	var archiver errgroup.Group
+	done := make(chan struct{})
+	archiver.Go(func() error {
+		defer close(done)
+		if err := sleep(ctx, time.Second); err != nil { // while wrk reads its paths
+			return err
+		}
+		start := time.Now()
+		output, err := command(ctx, b.Binary, b.server.args("archive")...).CombinedOutput()
+		if took = time.Since(start); err != nil {
+			return fmt.Errorf("linkfold archive: %w\n%s", err, output)
+		}
+		return nil
+	})
+	beside, err := t.send(ctx, load{url: b.server.url, duration: 15 * time.Minute, stop: done})
+	for _, err := range []error{
+		err, archiver.Wait(), b.expectRows(ctx, "links_archive", n),
+		expectAnswer(ctx, b.server.url+"/"+codes[n/2], http.StatusGone, ""),
+	} {
+		if err != nil {
+			return err
+		}
+	}
+	b.reportRate(fmt.Sprintf("archiving %s expired links", count(n)), float64(n)/took.Seconds(), b.nginx, 0.15)
+	b.report("… redirects meanwhile", fmt.Sprintf("%s/s; alone %s/s", count(int(beside.rate)), count(int(alone.rate))),
+		atLeast(beside.rate/alone.rate, 0.5, "×"))
+	return nil
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+)
+
+// A bench is the rows on one engine. They share one installation, which grows from the small size to the large.
+type bench struct {
+	options
+	engine  string
+	dir     string
+	results *table
+
+	server *server
+	codes  []string // of the links that do not expire; the destination of codes[i] is destination(i)
+	others int      // links beside those of codes
+	// nginx is the yardstick: its result for uniform traffic over the small set of links.
+	nginx result
+	// smallTimes are the list queries' times at the small size.
+	smallTimes map[string]time.Duration
+}
+
+func (b *bench) small() int { return b.scaled(100_000) }
+func (b *bench) large() int { return b.scaled(1_000_000) }
+
+func (b *bench) run(ctx context.Context) (err error) {
+	if err := os.Mkdir(b.dir, 0o755); err != nil {
+		return err
+	}
+	if b.server, err = startServer(ctx, b.options, b.engine, b.dir); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, b.server.close(), os.RemoveAll(b.dir)) }()
+
+	for _, step := range []struct {
+		name   string
+		wanted bool
+		do     func(context.Context) error
+	}{
+		{"making the first links", true, func(ctx context.Context) error { return b.grow(ctx, b.small()) }},
+		{"nginx", b.wants("uniform", "batch", "cold", "create", "archive"), b.measureNginx},
+		{"uniform", b.wants("uniform"), b.uniform},
+		{"zipf", b.wants("zipf"), b.zipf},
+		{"stats", b.wants("stats"), b.stats},
+		{"lists at the small size", b.wants("pages", "search"), b.smallLists},
+		{"batch", b.wants("batch", "pages", "search", "cold", "overall"), b.batch},
+		{"pages and search", b.wants("pages", "search"), b.largeLists},
+		{"cold", b.wants("cold"), b.cold},
+		{"overall", b.wants("overall"), b.overall},
+		{"create", b.wants("create"), b.create},
+		{"archive", b.wants("archive"), b.archive},
+	} {
+		if !step.wanted {
+			continue
+		}
+		if err := b.rest(ctx); err != nil {
+			return err
+		}
+		fmt.Printf("%s %s: %s\n", time.Now().Format(time.TimeOnly), b.engine, step.name)
+		if err := step.do(ctx); err != nil {
+			return fmt.Errorf("%s: %w", step.name, err)
+		}
+	}
+	return nil
+}
+
+func (b *bench) report(work, figure string, g goal) {
+	b.results.add(line{work, b.engine, figure, g})
+}
+
+// reportRate gives a rate as a ratio to one of nginx's.
+func (b *bench) reportRate(work string, rate float64, nginx result, target float64) {
+	b.report(work, fmt.Sprintf("%s/s; nginx %s/s", count(int(rate)), count(int(nginx.rate))), atLeast(rate/nginx.rate, target, "×"))
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// await polls until ready stops failing, and returns its last error if that takes too long.
+func await(ctx context.Context, patience time.Duration, ready func() error) error {
+	deadline := time.Now().Add(patience)
+	for {
+		err := ready()
+		if err == nil || time.Now().After(deadline) {
+			return err
+		}
+		if err := sleep(ctx, 100*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}

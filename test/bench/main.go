@@ -1,0 +1,86 @@
+// Command bench measures the built server beside nginx, checks its answers, and prints each figure against its target.
+// It needs wrk and nginx, and MariaDB for that engine. All load goes to loopback.
+//
+//	go run ./test/bench                                               # everything
+//	go run ./test/bench --engines sqlite --rows uniform --seconds 20  # one row
+//	go run ./test/bench --scale 0.02 --seconds 3                      # does it work?
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type options struct {
+	Engines  []string `default:"mariadb,sqlite" enum:"mariadb,sqlite" help:"Databases to measure: ${enum}."`
+	Rows     []string `default:"${rows}" enum:"${rows}" help:"What to measure: ${enum}."`
+	Scale    float64  `default:"1" help:"Multiplies every number of links and clicks."`
+	Seconds  int      `default:"60" help:"Length of the sustained runs. The others take a quarter of it."`
+	Binary   string   `type:"existingfile" help:"The server to measure, in place of a fresh build."`
+	Profiles string   `type:"existingdir" help:"Save a CPU profile of each load here. This turns metrics on and costs some speed."`
+}
+
+func (o options) Validate() error {
+	if o.Scale < 0.001 || o.Scale > 10 || o.Seconds < 1 || o.Seconds > 3600 {
+		return errors.New("--scale must be from 0.001 to 10, and --seconds from 1 to 3600")
+	}
+	return nil
+}
+
+func (o options) wants(rows ...string) bool {
+	return slices.ContainsFunc(rows, func(row string) bool { return slices.Contains(o.Rows, row) })
+}
+
+func (o options) scaled(n int) int { return int(float64(n) * o.Scale) }
+
+func (o options) long() time.Duration  { return time.Duration(o.Seconds) * time.Second }
+func (o options) short() time.Duration { return max(o.long()/4, min(o.long(), 5*time.Second)) }
+
+func main() {
+	var o options
+	cli := kong.Parse(&o, kong.Name("bench"), kong.Description("Measure Linkfold beside nginx."),
+		kong.Vars{"rows": "uniform,zipf,stats,batch,pages,search,cold,overall,create,archive"})
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, o)
+	stop()
+	cli.FatalIfErrorf(err)
+}
+
+// run fails on a wrong answer. A missed target is a result, and shows in the table.
+func run(ctx context.Context, o options) error {
+	dir, err := os.MkdirTemp("", "linkfold-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if o.Binary == "" {
+		o.Binary = filepath.Join(dir, "linkfold")
+		build := exec.CommandContext(ctx, "go", "build", "-o", o.Binary, "linkfold/server/cmd/linkfold")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		if output, err := build.CombinedOutput(); err != nil {
+			return fmt.Errorf("building the server: %w\n%s", err, output)
+		}
+	}
+
+	fmt.Printf("%d cores, scale %g; wrk with 1 thread and %d connections\n", runtime.NumCPU(), o.Scale, connections)
+	var results table
+	defer results.print(os.Stdout)
+	for _, engine := range o.Engines {
+		b := &bench{options: o, engine: engine, dir: filepath.Join(dir, engine), results: &results}
+		if err := b.run(ctx); err != nil {
+			return fmt.Errorf("%s: %w", engine, err)
+		}
+	}
+	return nil
+}

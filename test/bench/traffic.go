@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// traffic is an order in which to visit links, the same in every run.
+type traffic struct {
+	file  string // a path on each line
+	codes []string
+	order []int // indexes into codes
+}
+
+// newTraffic draws from the first n links: evenly, or by Zipf's law with exponent 1.
+// It leaves out codes that differ only in case from an earlier one, since nginx's map cannot tell those apart.
+func (b *bench) newTraffic(n int, zipf bool) (*traffic, error) {
+	var links []int
+	var weights []float64 // cumulative
+	seen, sum := make(map[string]bool, n), 0.0
+	for i, code := range b.codes[:n] {
+		if lower := strings.ToLower(code); !seen[lower] {
+			seen[lower] = true
+			sum += 1 / float64(len(links)+1)
+			links, weights = append(links, i), append(weights, sum)
+		}
+	}
+
+	t := &traffic{file: filepath.Join(b.dir, "paths"), codes: b.codes, order: make([]int, b.scaled(2_000_000))}
+	random := rand.New(rand.NewPCG(1, 2))
+	var paths []byte
+	for i := range t.order {
+		rank := random.IntN(len(links))
+		if zipf {
+			rank, _ = slices.BinarySearch(weights, random.Float64()*sum)
+		}
+		t.order[i] = links[rank]
+		paths = append(append(append(paths, '/'), b.codes[t.order[i]]...), '\n')
+	}
+	return t, os.WriteFile(t.file, paths, 0o600)
+}
+
+// send runs wrk, which checks statuses, and meanwhile checks the Location of 20 further visits a second.
+// The result counts the requests of both.
+func (t *traffic) send(ctx context.Context, l load) (result, error) {
+	l.args = []string{"visit", t.file}
+	checking, stopChecking := context.WithCancel(ctx)
+	checks, checked := 0, make(chan error, 1)
+	go func() {
+		var err error
+		for ; err == nil && sleep(checking, 50*time.Millisecond) == nil; checks++ {
+			i := t.order[rand.IntN(len(t.order))]
+			err = expectAnswer(ctx, l.url+"/"+t.codes[i], http.StatusFound, destination(i))
+		}
+		checked <- err
+	}()
+	r, err := l.run(ctx, filepath.Dir(t.file))
+	stopChecking()
+	err = errors.Join(err, <-checked)
+	r.requests += checks
+	return r, err
+}
+
+// expectAnswer makes one request, and follows no redirect.
+func expectAnswer(ctx context.Context, url string, status int, location string) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("User-Agent", browser)
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if got := response.Header.Get("Location"); response.StatusCode != status || got != location {
+		return fmt.Errorf("%s answered %d %q, not %d %q", url, response.StatusCode, got, status, location)
+	}
+	return nil
+}
