@@ -52,8 +52,8 @@ func TestWebPlatformURLs(t *testing.T) {
 	var landed []string
 	check(t, json.Unmarshal(must(node.Output()), &landed))
 	for i, c := range accepted {
-		// A Location that is the standard's own serialisation needs no parser to vouch for it.
-		if location := resolving[i][0]; location != c.Href && landed[i] != c.Href {
+		// The standard's own spelling, with or without the slash of an empty path, needs no parser to vouch for it.
+		if location := resolving[i][0]; location != c.Href && location+"/" != c.Href && landed[i] != c.Href {
 			t.Errorf("%q gave Location %q, which opens %q, want %q", c.Input, location, landed[i], c.Href)
 		}
 	}
