@@ -44,6 +44,9 @@ func readEntry(r row, order DateOrder) entry {
 		e.notes = append(e.notes, "The link had a password that the file lacks, so it arrives archived. Give it a password, then restore it.")
 	}
 	records := addressed(c, record)
+	if records[0].Code+records[0].Alias == "" && r.layout.product != "" {
+		e.notes = append(e.notes, "The row has no short code, so the link gets a new one.")
+	}
 	switch {
 	case record.URL == "":
 		e.flaw = "The row has no destination."

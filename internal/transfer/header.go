@@ -23,7 +23,7 @@ var webURL = regexp.MustCompile(`(?i)^\s*https?://\S`)
 // known columns, which passes over titles and export details above a table.
 func findHeader(preview []string) (header, error) {
 	var best header
-	bestScore := 0
+	bestScore, firstURL := 0, slices.IndexFunc(preview, func(line string) bool { return strings.Contains(line, "://") })
 	for i, line := range preview {
 		for _, separator := range separators {
 			names := splitCells(line, separator)
@@ -31,27 +31,29 @@ func findHeader(preview []string) (header, error) {
 				continue
 			}
 			l := newLayout(names)
-			if score := l.known(); l.has(destination) && score > bestScore {
+			// Of two lines that do equally well, the one right above the data is the header and the other a title.
+			score, closer := l.known(), i+1 == firstURL && i+1 > best.line
+			if l.has(destination) && (score > bestScore || score == bestScore && closer) {
 				best, bestScore = header{i + 1, separator, l}, score
 			}
 		}
 	}
-	if bestScore > 0 {
+	above, found := headerAboveURLs(preview, firstURL)
+	switch {
+	case found && (bestScore == 0 || len(best.layout.names) == 1 && len(above.layout.names) > 1): // under a title such as "Links"
+		return above, nil
+	case bestScore > 0:
 		return best, nil
-	}
-	if found, ok := headerAboveURLs(preview); ok {
-		return found, nil
-	}
-	if isURLList(preview) {
+	case isURLList(preview):
 		return header{separator: '\t', layout: newLayout([]string{"url"})}, nil
+	default:
+		return header{}, noHeader(strings.Join(preview, "\n"))
 	}
-	return header{}, noHeader(strings.Join(preview, "\n"))
 }
 
 // headerAboveURLs finds a table whose URL column has a name that we do not
 // know, provided that its first row has a single URL.
-func headerAboveURLs(preview []string) (header, bool) {
-	first := slices.IndexFunc(preview, func(line string) bool { return strings.Contains(line, "://") })
+func headerAboveURLs(preview []string, first int) (header, bool) {
 	if first < 1 || isBlank(preview[first-1]) {
 		return header{}, false
 	}

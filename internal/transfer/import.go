@@ -159,7 +159,7 @@ func (im *importer) account(b *batch) {
 				im.problem(Problem{Place: e.place, Message: failure})
 				continue
 			}
-			im.report.countLink(e.records[n].Domain, outcome)
+			im.report.countLink(&e.records[n], outcome)
 			if created = created || outcome.Created; outcome.Link.Code != "" {
 				shortURL = outcome.Link.ShortURL
 			}

@@ -13,13 +13,20 @@ type lines struct {
 	scanner *bufio.Scanner
 	again   []string // given back, last first
 	number  int      // of the line read last
+	// unended is set once the file's last line turns out to have no line end.
+	unended bool
 }
 
 func newLines(text io.Reader) *lines {
 	scanner := bufio.NewScanner(text)
 	scanner.Buffer(make([]byte, 64<<10), maxRowBytes)
-	scanner.Split(splitLine)
-	return &lines{scanner: scanner}
+	l := &lines{scanner: scanner}
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, line, err := splitLine(data, atEOF)
+		l.unended = advance > 0 && advance == len(line)
+		return advance, line, err
+	})
+	return l
 }
 
 func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {

@@ -57,17 +57,21 @@ func (r *Report) countRow(l *layout) {
 	}
 }
 
-func (r *Report) countLink(oldDomain string, outcome link.Result) {
+func (r *Report) countLink(record *link.Record, outcome link.Result) {
 	if outcome.Created {
 		r.Created++
 	} else {
 		r.Existing++
 	}
+	oldDomain := record.Domain
+	if oldDomain == "" || record.Code+record.Alias == "" {
+		return
+	}
 	at := slices.IndexFunc(r.Domains, func(d DomainCount) bool { return strings.EqualFold(d.Old, oldDomain) })
 	switch {
 	case at >= 0:
 		r.Domains[at].Links++
-	case oldDomain != "" && len(r.Domains) < maxDomains:
+	case len(r.Domains) < maxDomains:
 		r.Domains = append(r.Domains, DomainCount{Old: strings.ToLower(oldDomain), New: outcome.Link.Domain, Links: 1})
 	}
 }

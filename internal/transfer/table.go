@@ -66,6 +66,9 @@ func (t *table) next() (row, error) {
 		case filled > len(t.layout.names):
 			r.flaw = fmt.Sprintf("The row has %d cells and the header %d. Put quotes around a value that contains %q.",
 				filled, len(t.layout.names), t.separator)
+		case len(r.cells) < len(t.layout.names) && t.feed.lines.unended && t.layout.product != "":
+			// People leave out the last cells of a row, but programs do not.
+			r.flaw = "The file ends in the middle of this row, so it is incomplete."
 		case slices.ContainsFunc(r.cells, func(cell string) bool { return !utf8.ValidString(cell) }):
 			r.flaw = notUTF8
 		}

@@ -1,0 +1,139 @@
+package transfer_test
+
+import (
+	"encoding/csv"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+	"linkfold/internal/transfer"
+	"linkfold/test/harness"
+)
+
+func export(t *testing.T, app *harness.App, actor account.Actor, format transfer.Format) string {
+	t.Helper()
+	var out strings.Builder
+	_, err := transfer.Export(t.Context(), app.Links, actor, &out, transfer.ExportOptions{Format: format, ForExcel: true})
+	must(t, err)
+	return out.String()
+}
+
+func everyLink(t *testing.T, app *harness.App) map[string]*link.Link {
+	t.Helper()
+	links := map[string]*link.Link{}
+	for l, err := range app.Links.Walk(t.Context(), app.Admin, link.Filter{}) {
+		must(t, err)
+		links[l.ShortURL] = l
+	}
+	return links
+}
+
+func startWithDomain(t *testing.T) *harness.App {
+	t.Helper()
+	app := harness.Start(t, "--base-url=https://go.example")
+	_, err := app.Links.AddDomain(t.Context(), app.Admin, "other.example", link.FallbackPatch{})
+	must(t, err)
+	return app
+}
+
+// startFilled has links that between them use every setting.
+func startFilled(t *testing.T) *harness.App {
+	t.Helper()
+	app := startWithDomain(t)
+	owner, soon := app.NewActor("=member", account.Member).User, app.Clock.Now().Add(time.Hour)
+	results, err := app.Links.Import(t.Context(), app.Admin, []link.Record{
+		{Draft: link.Draft{URL: "https://example.com/?a=1&b=\"2\",3", Permanent: true, ForwardQuery: true, Title: "n/a"}},
+		{Draft: link.Draft{URL: "https://example.com/a", Alias: "Café", Title: "=HYPERLINK(\"x\")", Tags: []string{"-a,b", "@c"}}, Owner: &owner},
+		{Draft: link.Draft{URL: "https://example.com/b", Domain: "other.example", Title: "'=quoted", Tags: []string{"+1"}}, Code: "=a/007"},
+		{Draft: link.Draft{URL: "https://example.com/c", ActiveFrom: &soon, ExpiresAt: new(soon.Add(time.Hour)), MaxClicks: new(5)}, Spent: 2},
+		{Draft: link.Draft{URL: "https://example.com/d", Rules: []link.Rule{{URL: "https://example.com/e", System: "iOS", Weight: 50}}}},
+		{Draft: link.Draft{URL: "https://example.com/f", ExpiresAt: new(soon.AddDate(-1, 0, 0))}, Clicks: 1 << 40, BotClicks: 7},
+		{Draft: link.Draft{URL: "https://example.com/g"}, TakenDown: true},
+		{Draft: link.Draft{URL: "https://example.com/h", Password: "secret"}, Code: "locked"},
+	}, false)
+	must(t, err)
+	for _, result := range results {
+		must(t, result.Err)
+	}
+	return app
+}
+
+func TestExportsImportAgain(t *testing.T) {
+	source := startFilled(t)
+	want := everyLink(t, source)
+	// A setting that no link above uses could be lost unnoticed.
+	for field := range reflect.TypeFor[link.Settings]().Fields() {
+		used := false
+		for _, l := range want {
+			used = used || !reflect.ValueOf(l.Settings).FieldByIndex(field.Index).IsZero()
+		}
+		if !used {
+			t.Errorf("no link has %s", field.Name)
+		}
+	}
+
+	for _, format := range []transfer.Format{transfer.JSONLines, transfer.CSV} {
+		target := startWithDomain(t)
+		report := importAs(t, target, target.Admin, export(t, source, source.Admin, format), transfer.ImportOptions{Owners: target.Accounts})
+		if wantCounts(t, report, len(want), 0, 0); report.Product != "Linkfold" || len(report.Ignored) > 0 {
+			t.Errorf("%s: %+v", format, report)
+		}
+		got := everyLink(t, target)
+		if format == transfer.CSV {
+			const locked = "https://go.example/locked"
+			if l := got[locked]; !l.IsArchived() {
+				t.Errorf("a link whose password is not in the file arrived as %+v", l)
+			}
+			got[locked] = want[locked]
+		}
+		sameName := cmp.Comparer(func(a, b account.User) bool { return a.Name == b.Name })
+		if diff := cmp.Diff(want, got, sameName, cmpopts.IgnoreTypes(link.Ledger{})); diff != "" {
+			t.Errorf("%s: %s", format, diff)
+		}
+	}
+}
+
+func TestCSVHoldsNoFormula(t *testing.T) {
+	app := startFilled(t)
+	text, marked := strings.CutPrefix(export(t, app, app.Admin, transfer.CSV), "\ufeff")
+	table, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil || !marked || len(table) != 9 || strings.Contains(text, "$2a$") {
+		t.Fatalf("%v: %s", err, text)
+	}
+	for _, row := range table {
+		for _, cell := range row {
+			if strings.IndexAny(cell, "=+-@\t\r") == 0 {
+				t.Errorf("a spreadsheet would run %q", cell)
+			}
+		}
+	}
+}
+
+func TestExportAndImportKeepToTheActorsReach(t *testing.T) {
+	app := startFilled(t)
+	member, editor := app.NewActor("=member", account.Member), app.NewActor("editor", account.Editor)
+	if got := export(t, app, member, transfer.JSONLines); strings.Count(got, "\n") != 1 {
+		t.Errorf("a member got %s", got)
+	}
+	if got := export(t, app, editor, transfer.JSONLines); strings.Count(got, "\n") != 8 || strings.Contains(got, "passwordHash") {
+		t.Errorf("an editor got %s", got)
+	}
+	var out strings.Builder
+	_, err := transfer.Export(t.Context(), app.Links, account.Actor{}, &out, transfer.ExportOptions{Format: transfer.CSV})
+	if !fault.Is(err, fault.Unauthenticated) || out.Len() > 0 {
+		t.Errorf("nobody got %v and %q", err, out.String())
+	}
+
+	file := `{"shortUrl":"https://go.example/mine","url":"https://example.com/","isAlias":false,"owner":"admin"}`
+	importAs(t, app, member, file, transfer.ImportOptions{Owners: app.Accounts})
+	if owner := find(t, app, "mine", "").Owner.Name; owner != "=member" {
+		t.Errorf("a member imported a link for %s", owner)
+	}
+}

@@ -1,0 +1,220 @@
+package transfer_test
+
+import (
+	"encoding/csv"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+	"linkfold/internal/transfer"
+	"linkfold/test/harness"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func sample(t *testing.T, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join("testdata", name))
+	must(t, err)
+	return string(content)
+}
+
+func importAs(t *testing.T, app *harness.App, actor account.Actor, file string, options transfer.ImportOptions) transfer.Report {
+	t.Helper()
+	report, err := transfer.Import(t.Context(), app.Links, actor, strings.NewReader(file), options)
+	must(t, err)
+	return report
+}
+
+func wantCounts(t *testing.T, report transfer.Report, created, existing, failed int) {
+	t.Helper()
+	if report.Created != created || report.Existing != existing || report.Failed != failed {
+		t.Errorf("got %+v, want %d created, %d existing, %d failed", report, created, existing, failed)
+	}
+}
+
+func find(t *testing.T, app *harness.App, code, domain string) *link.Link {
+	t.Helper()
+	l, err := app.Links.Find(t.Context(), app.Admin, code, domain)
+	must(t, err)
+	return l
+}
+
+func TestExportsOfOtherProducts(t *testing.T) {
+	app := harness.Start(t)
+	for _, c := range []struct {
+		file, product   string
+		created, failed int
+		problem         string
+	}{
+		{"bitly.csv", "Bitly", 3, 0, ""},
+		{"shlink.csv", "Shlink", 2, 0, ""},
+		{"yourls-plugin.csv", "YOURLS", 2, 0, ""},
+		{"yourls-table.csv", "YOURLS", 1, 0, ""},
+		{"dub.csv", "Dub", 2, 0, ""},
+		{"kutt.json", "Kutt", 2, 0, "line 1, item 2: The link had a password"},
+		{"golink.jsonl", "golink", 1, 1, "line 2: The destination is a golink template"},
+		{"plain.csv", "", 3, 0, ""},
+	} {
+		for _, dryRun := range []bool{true, false} {
+			report := importAs(t, app, app.Admin, sample(t, c.file), transfer.ImportOptions{DryRun: dryRun})
+			wantCounts(t, report, c.created, 0, c.failed)
+			problems := fmt.Sprint(report.Problems)
+			if report.Product != c.product || !strings.Contains(problems, c.problem) || (c.problem == "") != (problems == "[]") {
+				t.Errorf("%s: got %+v", c.file, report)
+			}
+		}
+		wantCounts(t, importAs(t, app, app.Admin, sample(t, c.file), transfer.ImportOptions{}), 0, c.created, c.failed)
+	}
+
+	// Code: path, title, tags, clicks, creation, expiry, status.
+	for code, want := range map[string]string{
+		"3xYzAb1": "prices?a=1&b=2|Price list|[]|41|2024-03-05T17:20:40Z||ACTIVE",
+		"4QrStu2": "sale|Sale, winter 💙|[]|0|2024-11-30T08:00:00Z||ACTIVE",
+		"sale":    "sale|Sale, winter 💙|[]|1200|2024-11-30T08:00:00Z||ACTIVE",
+		"aB3xK":   "one|One|[docs team]|7|2022-01-02T07:30:00Z||ACTIVE",
+		"Ab3Xk":   "two||[]|0|2023-07-28T14:04:19Z||ACTIVE",
+		"1":       "first||[]|5|||ACTIVE",
+		"ozh-2":   "second||[]|0|||ACTIVE",
+		"k9":      "k9|Café menu|[]|12|2019-05-06T07:08:09Z||ACTIVE",
+		"Xy12abC": "dub||[ads autumn]|3|2024-09-12T07:29:42.811Z||ACTIVE",
+		"old":     "old||[]|9|2024-01-02T00:00:00Z||ARCHIVED",
+		"kT4mPq":  "kutt|Open|[]|4|2024-02-03T04:05:06Z|2040-01-01T00:00:00Z|ACTIVE",
+		"locked":  "private||[]|1|2024-02-03T04:05:06Z||ARCHIVED",
+		"Wiki":    "wiki||[]|0|2022-06-17T18:05:43Z||ACTIVE",
+		"spring":  "spring|Spring offer|[ads]|0||2040-03-31T23:59:59Z|ACTIVE",
+	} {
+		l := find(t, app, code, "")
+		show := func(at time.Time) string {
+			if at.IsZero() || app.Clock.Now().Sub(at).Abs() < time.Hour {
+				return ""
+			}
+			return at.Format(time.RFC3339Nano)
+		}
+		got := fmt.Sprintf("%s|%s|%v|%d|%s|%s|%s", strings.TrimPrefix(l.URL, "https://example.com/"),
+			l.Title, l.Tags, l.Clicks, show(l.CreatedAt), show(l.ExpiresAt), l.Status)
+		if got != want {
+			t.Errorf("%s:\n got %s\nwant %s", code, got, want)
+		}
+		visit := app.Visit(code)
+		if l.IsArchived() && visit.Status != http.StatusGone || !l.IsArchived() && visit.Location() != l.URL {
+			t.Errorf("%s: a visit got %d %s", code, visit.Status, visit.Location())
+		}
+	}
+}
+
+func TestDomains(t *testing.T) {
+	app := harness.Start(t, "--base-url=https://default.example")
+	for _, name := range []string{"go.example.com", "all.example"} {
+		_, err := app.Links.AddDomain(t.Context(), app.Admin, name, link.FallbackPatch{})
+		must(t, err)
+	}
+	report := importAs(t, app, app.Admin, sample(t, "bitly.csv"), transfer.ImportOptions{})
+	want := []transfer.DomainCount{{Old: "bit.ly", New: "default.example", Links: 2}, {Old: "go.example.com", New: "go.example.com", Links: 1}}
+	if diff := cmp.Diff(want, report.Domains); diff != "" {
+		t.Error(diff)
+	}
+	if !strings.Contains(report.Summary()[1], "stay with that provider") {
+		t.Errorf("summary: %q", report.Summary())
+	}
+	find(t, app, "sale", "go.example.com")
+
+	wantCounts(t, importAs(t, app, app.Admin, sample(t, "bitly.csv"), transfer.ImportOptions{Domain: "all.example"}), 3, 0, 0)
+	find(t, app, "sale", "all.example")
+	_, err := transfer.Import(t.Context(), app.Links, app.Admin, strings.NewReader("url\n"), transfer.ImportOptions{Domain: "typo.example"})
+	if !fault.Is(err, fault.InvalidInput) {
+		t.Errorf("an unknown domain: %v", err)
+	}
+}
+
+func TestNothingIsOverwrittenAndBadRowsFailAlone(t *testing.T) {
+	app := harness.Start(t)
+	app.Create(app.Admin, link.Draft{URL: "https://example.com/first", Alias: "taken"})
+	file := `url,code,expires,title,password
+https://example.com/second,taken
+javascript:alert(1),script
+https://example.com/date,date,01/02/2041
+https://example.com/long,long,,` + strings.Repeat("é", 501) + `
+https://example.com/locked,locked,,,yes
+https://example.com/secret,secret,,,open sesame
+`
+	member := app.NewActor("member", account.Member)
+	report := importAs(t, app, member, file, transfer.ImportOptions{})
+	wantCounts(t, report, 3, 0, 3)
+	for i, want := range []string{"belongs to another link", "javascript", "day first or month first", "title was cut", "arrives archived"} {
+		if p := report.Problems[i]; p.Place.Line != i+2 || !strings.Contains(p.Message, want) || p.Imported != (i > 2) {
+			t.Errorf("got %+v, want line %d and %q", p, i+2, want)
+		}
+	}
+	if got := app.Visit("taken").Location(); got != "https://example.com/first" {
+		t.Errorf("the taken code leads to %s", got)
+	}
+	if l := find(t, app, "secret", ""); !l.HasPassword() || l.IsArchived() || l.Owner.Name != "member" {
+		t.Errorf("got %+v", l)
+	}
+
+	wantCounts(t, importAs(t, app, member, file, transfer.ImportOptions{DateOrder: transfer.DayFirst}), 1, 3, 2)
+	if got := find(t, app, "date", "").ExpiresAt; got.Month() != time.February {
+		t.Errorf("expires %v", got)
+	}
+}
+
+func TestRowsWithoutCodesFindTheirLinksAgain(t *testing.T) {
+	app := harness.Start(t)
+	rows := []string{"+49 170 1234,https://example.com/same,,", "=1+1,https://example.com/same,,"}
+	for i := range link.MaxBatch + 10 {
+		rows = append(rows, fmt.Sprintf("%d,https://example.com/%d,title,", i, i))
+	}
+	rows = append(rows, "a,https://example.com/once,,1", "b,https://example.com/once,,1", "c,not a url,,")
+	run := func() (transfer.Report, [][]string) {
+		var results strings.Builder
+		report := importAs(t, app, app.Admin, "phone,url,title,max clicks\n"+strings.Join(rows, "\n"), transfer.ImportOptions{Results: &results})
+		table, err := csv.NewReader(strings.NewReader(results.String())).ReadAll()
+		must(t, err)
+		return report, table
+	}
+	report, table := run()
+	wantCounts(t, report, len(rows)-2, 1, 1)
+	last := len(table) - 1
+	switch {
+	case last != len(rows) || strings.Join(table[0], ",") != "phone,url,title,max clicks,short_url,problem":
+		t.Fatalf("%d rows under %q", last, table[0])
+	case table[1][0] != "+49 170 1234" || table[2][0] != "'=1+1":
+		t.Errorf("cells came back as %q and %q", table[1][0], table[2][0])
+	case table[1][4] != table[2][4] || table[last-1][4] == table[last-2][4]:
+		t.Error("equal rows must share a link, unless it is a one-time link")
+	case table[last][4] != "" || table[last][5] == "":
+		t.Errorf("the bad row came back as %q", table[last])
+	}
+	if row := table[last-3]; app.Visit(strings.TrimPrefix(row[4], app.URL+"/")).Location() != row[1] {
+		t.Errorf("the short link in %q leads elsewhere", row)
+	}
+
+	slices.Reverse(rows)
+	report, _ = run()
+	wantCounts(t, report, 0, len(rows)-1, 1)
+}
+
+func TestReportStaysSmall(t *testing.T) {
+	app := harness.Start(t)
+	heard := 0
+	report := importAs(t, app, app.Admin, "url\n"+strings.Repeat("no url\n", 250), transfer.ImportOptions{OnProblem: func(transfer.Problem) { heard++ }})
+	if heard != 250 || report.Failed != 250 || len(report.Problems) != 100 || report.MoreProblems != 150 {
+		t.Errorf("heard %d, failed %d, kept %d and %d more", heard, report.Failed, len(report.Problems), report.MoreProblems)
+	}
+}
