@@ -68,7 +68,7 @@ func (s *sender) cleanURL(typed string) (string, error) {
 	if err != nil || !u.IsWeb() || len(u.String()) > maxURLBytes {
 		return "", fault.New(fault.InvalidURL, "url", "A webhook needs an http or https URL of at most %d characters.", maxURLBytes)
 	}
-	host := parsed.Hostname()
+	host := strings.TrimSuffix(parsed.Hostname(), ".")
 	if host == "localhost" {
 		host = "127.0.0.1"
 	}
