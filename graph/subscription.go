@@ -57,6 +57,9 @@ func (s subscription) relay(ctx context.Context, moved <-chan click.Total, event
 		case <-due:
 			links, err := s.Core.GetMany(ctx, engine.Actor(ctx), slices.Collect(maps.Keys(pending)))
 			if err != nil {
+				if fault.From(err) == nil && ctx.Err() == nil {
+					s.Log.WarnContext(ctx, "a live count is held back", "error", err)
+				}
 				due = time.After(rereading)
 				continue
 			}

@@ -6,12 +6,14 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
+	"golang.org/x/time/rate"
 )
 
 // Options holds what the engine must know about one particular schema.
@@ -37,6 +39,8 @@ type Engine struct {
 	layouts   layouts
 	documents *otter.Cache[string, *document]
 	persisted *otter.Cache[string, string]
+	// outages keeps an outage, which fails every request, to a line a second in the log.
+	outages rate.Sometimes
 }
 
 // WithoutDefer returns schema less the @defer directive that gqlgen always declares. No transport
@@ -56,6 +60,7 @@ func New(executable graphql.ExecutableSchema, options Options) *Engine {
 		executor:  executor.New(executable),
 		documents: newDocumentCache(),
 		persisted: newPersistedCache(),
+		outages:   rate.Sometimes{Interval: time.Second},
 	}
 	e.rules = newRuleSets(e.checkLiterals)
 	e.executor.SetErrorPresenter(e.Present)
@@ -106,7 +111,13 @@ func (e *Engine) Run(ctx context.Context, operation *graphql.OperationContext) (
 	out := &output{operation: operation, layouts: &e.layouts}
 	operation.ResolverMiddleware = out.field
 	responses, ctx := e.executor.DispatchOperation(ctx, operation)
-	return func() *graphql.Response {
+	return func() (response *graphql.Response) {
+		// gqlgen recovers only inside resolvers, and a stream calls this from a goroutine of its own.
+		defer func() {
+			if cause := recover(); cause != nil {
+				response = &graphql.Response{Errors: gqlerror.List{e.Present(ctx, recovered(ctx, cause))}}
+			}
+		}()
 		out.size.Store(0)
 		return responses(ctx)
 	}

@@ -62,6 +62,9 @@ func (e *Engine) Present(ctx context.Context, err error) *gqlerror.Error {
 		if known.Field != "" {
 			shown.Extensions["field"] = known.Field
 		}
+		if known.Code == fault.Unavailable && ctx.Err() == nil {
+			e.outages.Do(func() { e.options.Log.WarnContext(ctx, "GraphQL request could not be served", "error", err) })
+		}
 	case ctx.Err() != nil:
 		shown = Errorf(fault.Unavailable, "The request was cancelled.")
 	case inArguments(ctx) && !errors.Is(err, errPanic):

@@ -20,6 +20,7 @@ type ruleSets struct{ suggesting, terse []core.Rule }
 func newRuleSets(literals core.RuleFunc) ruleSets {
 	set := rules.NewDefaultRules()
 	set.AddRule("StrictScalars", literals)
+	set.AddRule("NoNullForDefaults", requireWhereUsed)
 	suggesting := inOrder(set)
 	for name, terse := range map[string]core.Rule{
 		rules.FieldsOnCorrectTypeRule.Name: rules.FieldsOnCorrectTypeRuleWithoutSuggestions,
@@ -49,8 +50,22 @@ func (e *Engine) validate(tree *ast.QueryDocument, size int) gqlerror.List {
 	return validator.Validate(e.schema, tree, set...) //nolint:staticcheck // ValidateWithRules sorts the rules on each call, which doubles the cost of a small query.
 }
 
+// requireWhereUsed marks a variable as non-null when only its default lets it stand where null
+// cannot. An explicit null is then refused with the other variables; in @skip it would panic.
+func requireWhereUsed(events *core.Events, _ core.AddErrFunc) {
+	events.OnValue(func(_ *core.Walker, value *ast.Value) {
+		variable := value.VariableDefinition
+		if variable == nil || variable.DefaultValue == nil || variable.DefaultValue.Kind == ast.NullValue {
+			return
+		}
+		if value.ExpectedType != nil && value.ExpectedType.NonNull {
+			variable.Type.NonNull = true
+		}
+	})
+}
+
 // checkLiterals holds inline values to the checks that variables get. The standard rules accept
-// any literal for a custom scalar, and any 64-bit number for Int.
+// any literal for a custom scalar, any 64-bit number for Int, and {} for any scalar or enum.
 func (e *Engine) checkLiterals(events *core.Events, report core.AddErrFunc) {
 	events.OnValue(func(_ *core.Walker, value *ast.Value) {
 		if value.Definition == nil || value.Kind == ast.Variable || value.Kind == ast.NullValue {
@@ -62,6 +77,9 @@ func (e *Engine) checkLiterals(events *core.Events, report core.AddErrFunc) {
 		check := e.options.Scalars[value.Definition.Name]
 		if value.Definition.Name == "Int" && value.Kind == ast.IntValue {
 			check = checkInt
+		}
+		if check == nil && value.Kind == ast.ObjectValue && value.Definition.IsLeafType() {
+			check = func(object any) error { return e.checkLeaf(value.Definition, object) }
 		}
 		if check == nil {
 			return

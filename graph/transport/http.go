@@ -35,7 +35,7 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request, media str
 	case media == mediaEvents:
 		h.serveEvents(ctx, w, caller, operation, errs)
 	case errs != nil:
-		refuse(w, media, statusOfMistake(media), errs...)
+		refuse(w, media, statusOfMistake(media, errs[0]), errs...)
 	case operation.Operation.Operation == ast.Subscription:
 		refuse(w, media, http.StatusBadRequest, engine.Errorf(engine.CodeBadRequest,
 			"A subscription needs a WebSocket, or the header Accept: text/event-stream."))
@@ -59,10 +59,10 @@ func statusOfDenial(err *gqlerror.Error) int {
 	}
 }
 
-// statusOfMistake is the status of a well-formed request that cannot run. Clients of plain JSON
-// cannot tell our 400 from a proxy's, so the specification gives them 200.
-func statusOfMistake(media string) int {
-	if media == mediaResponse {
+// statusOfMistake is the status of a request that cannot run. Clients of plain JSON cannot tell
+// our 400 from a proxy's, so the specification gives them 200 as long as the request is well formed.
+func statusOfMistake(media string, err *gqlerror.Error) int {
+	if media == mediaResponse || engine.CodeOf(err) == engine.CodeBadRequest {
 		return http.StatusBadRequest
 	}
 	return http.StatusOK

@@ -3,13 +3,13 @@ package transport
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	gqltransport "github.com/99designs/gqlgen/graphql/handler/transport"
 	"github.com/coder/websocket"
@@ -93,7 +93,11 @@ func (s *socket) NextReader() (int, io.Reader, error) {
 			reason = "The first message is larger than the limit of 16 KiB."
 		}
 		s.close(websocket.StatusMessageTooBig, reason)
-		err = errors.New(reason)
+		return 0, nil, gqltransport.ErrWebsocketClosed
+	}
+	if err == nil && !utf8.Valid(message) {
+		s.close(websocket.StatusInvalidFramePayloadData, "The message is not in UTF-8.")
+		return 0, nil, gqltransport.ErrWebsocketClosed
 	}
 	return int(kind), bytes.NewReader(message), err
 }
