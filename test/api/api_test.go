@@ -43,6 +43,12 @@ func (c caller) withKey(input vars) caller {
 	return c
 }
 
+// id is that of the caller's user.
+func (c caller) id() string {
+	c.t.Helper()
+	return c.must(`{ viewer { id } }`, nil).text("viewer.id")
+}
+
 type answer struct {
 	Data   tree
 	Errors []struct {
