@@ -1,0 +1,117 @@
+//go:build faults
+
+package faults
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+)
+
+const browser = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/130.0.0.0 Safari/537.36"
+
+// client talks to nodes as a frontend and a browser would. It follows no redirect.
+type client struct {
+	http *http.Client
+	key  string
+}
+
+func newClient(key string) *client {
+	return &client{key: key, http: &http.Client{
+		Timeout:       20 * time.Second,
+		Transport:     &http.Transport{MaxIdleConnsPerHost: 32},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+// payload is a LinkPayload, or the part of a DeleteLinkPayload that fits one.
+type payload struct {
+	Link       *struct{ ID, Code string }
+	Created    bool
+	UserErrors []struct{ Code, Message string }
+}
+
+const payloadFields = "{ link { id code } created userErrors { code message } }"
+
+// ask runs a GraphQL operation whose one field has the alias "result".
+func ask[T any](c *client, n *node, query string, variables map[string]any) (T, error) {
+	var answer struct {
+		Data   struct{ Result T }
+		Errors []struct{ Message string }
+	}
+	body, err := json.Marshal(map[string]any{"query": query, "variables": variables})
+	if err != nil {
+		return answer.Data.Result, err
+	}
+	request, err := http.NewRequest(http.MethodPost, n.url+"/graphql", bytes.NewReader(body))
+	if err != nil {
+		return answer.Data.Result, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Authorization", "Bearer "+c.key)
+	response, err := c.http.Do(request)
+	if err != nil {
+		return answer.Data.Result, err
+	}
+	defer response.Body.Close()
+	err = json.NewDecoder(response.Body).Decode(&answer)
+	switch {
+	case len(answer.Errors) > 0:
+		err = errors.New(answer.Errors[0].Message)
+	case response.StatusCode != http.StatusOK:
+		err = errors.New(response.Status)
+	}
+	return answer.Data.Result, err
+}
+
+func (c *client) visit(n *node, code string) visit {
+	v := visit{call: call{span{start: time.Now()}, n.number}}
+	if request, err := http.NewRequest(http.MethodGet, n.url+"/"+code, nil); err == nil {
+		request.Header.Set("User-Agent", browser)
+		request.Header.Set("Accept", "text/html")
+		if response, err := c.http.Do(request); err == nil {
+			v.status, v.location = response.StatusCode, response.Header.Get("Location")
+			_, _ = io.Copy(io.Discard, response.Body)
+			response.Body.Close()
+		}
+	}
+	v.end = time.Now()
+	return v
+}
+
+// list returns every link, the archived ones too.
+func (c *client) list(n *node) ([]stored, error) {
+	const query = `query($after: String, $status: LinkStatus) {
+		result: links(first: 100, after: $after, orderBy: OLDEST, filter: {status: $status}) {
+			nodes { code url status clicks } pageInfo { hasNextPage endCursor } } }`
+	type page struct {
+		Nodes    []stored
+		PageInfo struct {
+			HasNextPage bool
+			EndCursor   string
+		}
+	}
+	// The archive comes second, so a link that the job moves meanwhile is seen.
+	byCode := map[string]stored{}
+	for _, variables := range []map[string]any{{}, {"status": "ARCHIVED"}} {
+		for more := true; more; {
+			p, err := ask[page](c, n, query, variables)
+			if err != nil {
+				return nil, fmt.Errorf("list links: %w", err)
+			}
+			for _, s := range p.Nodes {
+				byCode[s.Code] = s
+			}
+			more, variables["after"] = p.PageInfo.HasNextPage, p.PageInfo.EndCursor
+		}
+	}
+	links := make([]stored, 0, len(byCode))
+	for _, s := range byCode {
+		links = append(links, s)
+	}
+	return links, nil
+}
