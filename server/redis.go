@@ -1,10 +1,55 @@
 package server
 
-import "context"
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
 
-// RedisFlags is this part's flags.
-type RedisFlags struct{}
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
 
-type redisPart struct{}
+// RedisFlags names the Redis that nodes share.
+type RedisFlags struct {
+	Redis string `help:"redis://[user:password@]host:port[/number], or rediss:// for TLS: a cache that the nodes share." placeholder:"URL"`
+}
 
-func (c *Core) openRedis(context.Context, CoreConfig) error { return nil }
+type redisPart struct {
+	// redis is nil without --redis.
+	redis *redis.Client
+}
+
+// openRedis does not wait for Redis: a node starts and serves without it.
+func (c *Core) openRedis(ctx context.Context, config CoreConfig) error {
+	if config.Redis.Redis == "" {
+		return nil
+	}
+	options, err := redis.ParseURL(config.Redis.Redis)
+	if err != nil {
+		// The parser's error quotes the URL, password and all.
+		return errors.New("--redis: write it as redis://[user:password@]host:port[/number], with / ? # % in the password percent-encoded")
+	}
+	// The database is always there to ask instead, so failing soon beats trying again.
+	options.ContextTimeoutEnabled, options.MaxRetries, options.DialerRetries = true, -1, 1
+	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	c.redis = redis.NewClient(options)
+	c.onClose(c.redis.Close)
+
+	// Installations that share a Redis must not see each other's links.
+	key, err := c.codeKey(ctx)
+	if err != nil {
+		return err
+	}
+	name := sha256.Sum256([]byte("redis " + key))
+	loop, err := c.Cache.Share(ctx, c.redis, fmt.Sprintf("linkfold:1:%x:", name[:6]))
+	if err != nil {
+		return err
+	}
+	c.background(loop)
+	return nil
+}
+
+// The client would print each failed dial to standard error, past the logger. Its callers log what matters.
+func init() { logging.Disable() }

@@ -19,6 +19,8 @@ import (
 // entryOverhead is what the cache itself spends on an entry, in bytes.
 const entryOverhead = 112
 
+var errFrozen = errors.New("the change log cannot be read")
+
 // Source is the database.
 type Source interface {
 	Targets(ctx context.Context, keys []link.Key) (map[link.Key]*link.Target, error)
@@ -38,8 +40,15 @@ type Cache struct {
 	epoch   uint64
 	epochMu sync.RWMutex
 
-	// last is the latest change applied. Only Follow touches it.
-	last         Change
+	// shared and history are nil without Redis. epochMu guards history.
+	shared  *redisTier
+	history *history
+
+	// last is the latest change applied. Only Follow changes it, under epochMu.
+	last Change
+	// reloadDue is set until a change to the domains or blocked hosts has been read. Only Follow touches it.
+	reloadDue bool
+
 	down, frozen atomic.Bool
 	hits, misses atomic.Int64
 }
@@ -47,6 +56,7 @@ type Cache struct {
 type load struct {
 	key    link.Key
 	target *link.Target
+	err    error
 }
 
 // New returns an empty cache of at most maxBytes. Run Follow to keep it true, and Close it when done.
@@ -58,7 +68,7 @@ func New(ctx context.Context, source Source, maxBytes uint64, log *slog.Logger) 
 	c := &Cache{source: source, log: log, last: last}
 	c.entries = otter.Must(&otter.Options[link.Key, *link.Target]{
 		MaximumWeight: maxBytes,
-		Weigher:       func(_ link.Key, t *link.Target) uint32 { return uint32(t.Size() + entryOverhead) }, //nolint:gosec // At most a megabyte.
+		Weigher:       func(_ link.Key, t *link.Target) uint32 { return uint32(t.Size() + entryOverhead) },
 	})
 	c.loads = batch.Queue[*load]{Run: c.load, Size: 500, Workers: 2, Timeout: link.VisitTimeout}
 	return c, nil
@@ -82,45 +92,69 @@ func (c *Cache) Get(ctx context.Context, key link.Key) (*link.Target, error) {
 		return target, nil
 	}
 	c.misses.Add(1)
-	if c.frozen.Load() {
-		return nil, fault.Outage(errors.New("the change log cannot be read"))
+	if c.frozen.Load() && c.shared == nil {
+		return nil, fault.Outage(errFrozen)
 	}
 	wanted := &load{key: key}
 	if err := c.loads.Do(ctx, wanted); err != nil {
 		return nil, err
 	}
-	return wanted.target, nil
+	return wanted.target, wanted.err
 }
 
-func (c *Cache) load(ctx context.Context, loads []*load) (err error) {
-	keys := make([]link.Key, len(loads))
-	for i, l := range loads {
-		keys[i] = l.key
+// load leaves each outcome in its load, since an outage must not fail those that Redis answered.
+func (c *Cache) load(ctx context.Context, loads []*load) error {
+	if c.shared != nil {
+		loads = c.loadShared(ctx, loads)
+	}
+	if len(loads) == 0 {
+		return nil
 	}
 	c.Fill(func() (found []*link.Target) {
 		var targets map[link.Key]*link.Target
-		targets, err = c.source.Targets(ctx, keys)
+		err := error(fault.Outage(errFrozen))
+		if !c.frozen.Load() {
+			targets, err = c.source.Targets(ctx, keysOf(loads))
+		}
 		for _, l := range loads {
-			if l.target = targets[l.key]; l.target != nil {
+			if l.target, l.err = targets[l.key], err; l.target != nil {
 				found = append(found, l.target)
 			}
 		}
 		return found
 	})
-	return err
+	return nil
+}
+
+func keysOf(loads []*load) []link.Key {
+	keys := make([]link.Key, len(loads))
+	for i, l := range loads {
+		keys[i] = l.key
+	}
+	return keys
 }
 
 // Fill implements link.Cache.
 func (c *Cache) Fill(write func() []*link.Target) {
-	c.epochMu.RLock()
-	before := c.epoch
-	c.epochMu.RUnlock()
-
+	epoch, last := c.moment()
 	targets := write()
+	c.keep(epoch, targets)
+	if c.shared != nil {
+		c.shared.put(last, targets)
+	}
+}
 
+func (c *Cache) moment() (epoch uint64, last Change) {
 	c.epochMu.RLock()
 	defer c.epochMu.RUnlock()
-	if c.epoch == before {
+	return c.epoch, c.last
+}
+
+// keep remembers targets that were read since epoch, if nothing was invalidated meanwhile.
+func (c *Cache) keep(epoch uint64, targets []*link.Target) {
+	c.epochMu.RLock()
+	defer c.epochMu.RUnlock()
+	if c.epoch == epoch {
 		for _, target := range targets {
 			c.entries.Set(target.Key, target)
 		}
@@ -133,7 +167,11 @@ func (c *Cache) Forget(_ context.Context, keys []link.Key) {
 		for _, key := range keys {
 			c.entries.Invalidate(key)
 		}
+		c.history.distrust(keys, c.epoch)
 	})
+	if c.shared != nil {
+		c.shared.remove(keys)
+	}
 }
 
 func (c *Cache) invalidate(drop func()) {

@@ -3,7 +3,6 @@ package cache
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"linkfold/internal/link"
@@ -47,41 +46,56 @@ func (c *Cache) Follow(ctx context.Context, reload func(context.Context) error) 
 func (c *Cache) poll(ctx context.Context, reload func(context.Context) error) (more bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	changes, err := c.source.Changes(ctx, c.last.Position, pollBatch)
+	epoch, last := c.moment()
+	changes, err := c.source.Changes(ctx, last.Position, pollBatch)
 	if err != nil {
 		return false, err
 	}
-	if len(changes) == 0 || changes[0] != c.last {
-		return false, c.startOver(ctx, reload)
+	if len(changes) == 0 || changes[0] != last {
+		if err := c.startOver(ctx); err != nil {
+			return false, err
+		}
+	} else {
+		more = len(changes) == pollBatch
+		c.apply(changes[1:])
+		if !more {
+			c.history.caughtUp(epoch)
+		}
 	}
-	if changes = changes[1:]; len(changes) == 0 {
-		return false, nil
-	}
-	keys := make([]link.Key, len(changes))
-	for i, change := range changes {
-		keys[i] = change.Key
-	}
-	c.Forget(ctx, keys)
-	if slices.Contains(keys, link.Key{}) {
+	if c.reloadDue {
 		if err := reload(ctx); err != nil {
 			return false, err
 		}
+		c.reloadDue = false
 	}
-	c.last = changes[len(changes)-1]
-	return len(changes) == pollBatch-1, nil
+	return more, nil
+}
+
+func (c *Cache) apply(changes []Change) {
+	if len(changes) == 0 {
+		return
+	}
+	c.invalidate(func() {
+		for _, change := range changes {
+			c.entries.Invalidate(change.Key)
+			c.reloadDue = c.reloadDue || change.Key == link.Key{}
+		}
+		c.history.add(changes)
+		c.last = changes[len(changes)-1]
+	})
 }
 
 // startOver empties the cache when the log no longer holds this node's place: it was pruned, or a backup was restored.
-func (c *Cache) startOver(ctx context.Context, reload func(context.Context) error) error {
+func (c *Cache) startOver(ctx context.Context) error {
 	last, err := c.source.LastChange(ctx)
 	if err != nil {
 		return err
 	}
-	c.invalidate(c.entries.InvalidateAll)
-	if err := reload(ctx); err != nil {
-		return err
-	}
-	c.last = last
+	c.invalidate(func() {
+		c.entries.InvalidateAll()
+		c.history.restart(last)
+		c.last, c.reloadDue = last, true
+	})
 	c.log.WarnContext(ctx, "cache emptied: the change log has moved on without this node")
 	return nil
 }

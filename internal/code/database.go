@@ -3,6 +3,7 @@ package code
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 )
 
 // TicketIDs is how many adjacent IDs one AUTO_INCREMENT value stands for:
@@ -35,6 +36,7 @@ type DatabaseSource struct {
 	*stock
 	counter Counter
 	mark    *mark
+	fell    atomic.Bool
 }
 
 // NewDatabaseSource returns a source that keeps its mark in the file at
@@ -65,13 +67,14 @@ func (s *DatabaseSource) reserve(ctx context.Context, n int) ([]uint64, error) {
 }
 
 // Check brings the mark up to what all nodes have reserved, or, if the counter
-// fell, moves it past the mark and says so. A server calls it every second, so
-// that even an idle node knows how far the counter had come.
+// fell, moves it past the mark. It reports any fall since the last call. Call it
+// every second, so that even an idle node knows how far the counter had come.
 func (s *DatabaseSource) Check(ctx context.Context) (fell bool, err error) {
-	highest, fell, err := s.highest(ctx)
+	highest, err := s.highest(ctx)
 	if err != nil {
 		return false, err
 	}
+	fell = s.fell.Swap(false)
 	if err := s.mark.raise(highest); err != nil {
 		return fell, fmt.Errorf("save the ID mark: %w", err)
 	}
@@ -79,20 +82,21 @@ func (s *DatabaseSource) Check(ctx context.Context) (fell bool, err error) {
 }
 
 // highest returns where the counter stands, after moving it if it fell.
-func (s *DatabaseSource) highest(ctx context.Context) (id uint64, fell bool, err error) {
+func (s *DatabaseSource) highest(ctx context.Context) (id uint64, err error) {
 	seen := s.mark.read()
 	if id, err = s.counter.HighestID(ctx); err != nil {
-		return 0, false, fmt.Errorf("read the ID counter: %w", err)
+		return 0, fmt.Errorf("read the ID counter: %w", err)
 	}
 	if id >= seen {
-		return id, false, nil
+		return id, nil
 	}
-	return seen + rewindMargin, true, s.pass(ctx, seen)
+	return seen + rewindMargin, s.pass(ctx, seen)
 }
 
 func (s *DatabaseSource) pass(ctx context.Context, seen uint64) error {
 	if err := s.counter.SkipIDs(ctx, seen+rewindMargin); err != nil {
 		return fmt.Errorf("move the ID counter past its mark: %w", err)
 	}
+	s.fell.Store(true)
 	return nil
 }

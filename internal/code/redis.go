@@ -43,12 +43,12 @@ func NewRedisSource(client redis.Scripter, key string, database *DatabaseSource,
 }
 
 func (s *RedisSource) reserve(ctx context.Context, n int) ([]uint64, error) {
-	floor, _, err := s.database.highest(ctx)
+	floor, err := s.database.highest(ctx)
 	if err != nil {
 		return nil, err
 	}
 	// Whole tickets, since the database's counter can stop nowhere else.
-	size := uint64(Tickets(n)) * TicketIDs //nolint:gosec // n is positive.
+	size := uint64(Tickets(n)) * TicketIDs
 	asking, cancel := context.WithTimeout(ctx, redisPatience)
 	defer cancel()
 	last, err := s.client.Eval(asking, takeBlock, []string{s.key}, floor, size).Uint64()

@@ -71,7 +71,7 @@ func (s *SnowflakeSource) Next(ctx context.Context, n int) ([]uint64, error) {
 			s.lease, s.tick = lease, max(s.tick, tickAt(lease.From))
 		}
 		millis, sequence := s.tick>>sequenceBits, s.tick&(1<<sequenceBits-1)
-		ids[i] = uint64((millis<<nodeBits|int64(s.lease.Node))<<sequenceBits | sequence) //nolint:gosec // No part is negative.
+		ids[i] = uint64((millis<<nodeBits|int64(s.lease.Node))<<sequenceBits | sequence)
 		s.tick++
 	}
 	return ids, nil

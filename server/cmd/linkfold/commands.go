@@ -30,6 +30,8 @@ type commands struct {
 
 	Migrate migrateCommand `cmd:"" help:"Create or migrate the database, and exit."`
 
+	Rekey rekeyCommand `cmd:"" help:"Change the code key after restoring a backup, so that the codes of lost links are not issued again."`
+
 	logFlags
 
 	Version kong.VersionFlag `env:"-" help:"Print the version."`

@@ -1,0 +1,189 @@
+package cache
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"linkfold/internal/link"
+)
+
+const (
+	entryLife = 24 * time.Hour
+	// readTimeout is the most that a frozen Redis adds to a visit, once: it is then left alone until it answers a probe.
+	readTimeout   = 100 * time.Millisecond
+	writeTimeout  = time.Second
+	probeInterval = time.Second
+	// queuedLinks bounds the links that wait to be written. More are dropped.
+	queuedLinks   = 1 << 14
+	linksPerWrite = 500
+)
+
+// entry is a link in Redis, with the last change that its writer had seen before reading it. Readers judge it
+// by that, so nothing depends on a write or a removal reaching Redis, or on their order.
+type entry struct {
+	Position, Stamp int64
+	Target          *link.Target
+}
+
+// update is work for the writer.
+type update struct {
+	asOf   Change
+	put    []*link.Target
+	remove []link.Key
+}
+
+func (u update) size() int64 { return int64(len(u.put) + len(u.remove)) }
+
+// redisTier never returns an error and never makes a write wait: without Redis there are only more misses.
+type redisTier struct {
+	client redis.Cmdable
+	prefix string
+	log    *slog.Logger
+	queue  chan update
+	queued atomic.Int64
+	down   atomic.Bool
+}
+
+func newRedisTier(client redis.Cmdable, prefix string, log *slog.Logger) *redisTier {
+	return &redisTier{client: client, prefix: prefix, log: log, queue: make(chan update, queuedLinks)}
+}
+
+func (r *redisTier) name(key link.Key) string {
+	return r.prefix + strconv.Itoa(int(key.DomainID)) + ":" + key.Code
+}
+
+func (r *redisTier) get(ctx context.Context, keys []link.Key) map[link.Key]*entry {
+	if r.down.Load() {
+		return nil
+	}
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = r.name(key)
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	values, err := r.client.MGet(ctx, names...).Result()
+	r.note(err)
+	entries := make(map[link.Key]*entry, len(values))
+	for i, value := range values {
+		var e entry
+		if text, ok := value.(string); ok && json.Unmarshal([]byte(text), &e) == nil && e.Target != nil {
+			e.Target.Key = keys[i]
+			entries[keys[i]] = &e
+		}
+	}
+	return entries
+}
+
+func (r *redisTier) put(asOf Change, targets []*link.Target) {
+	r.enqueue(update{asOf: asOf, put: targets})
+}
+
+// remove is for tidiness, so that a deleted destination does not linger for a day.
+func (r *redisTier) remove(keys []link.Key) { r.enqueue(update{remove: slices.Clone(keys)}) }
+
+func (r *redisTier) enqueue(u update) {
+	if u.size() == 0 || r.down.Load() {
+		return
+	}
+	if r.queued.Add(u.size()) > queuedLinks {
+		r.queued.Add(-u.size())
+		return
+	}
+	r.queue <- u // There is room, since each update counts for at least one.
+}
+
+// run writes until ctx ends, and then what is left if that is quick.
+func (r *redisTier) run(ctx context.Context, hottest func() update) {
+	probe, renew := time.NewTicker(probeInterval), time.NewTicker(renewInterval)
+	defer probe.Stop()
+	defer renew.Stop()
+	r.probe(ctx)
+	for {
+		select {
+		case u := <-r.queue:
+			r.write(ctx, r.gather(u)...)
+		case <-renew.C:
+			r.write(ctx, hottest())
+		case <-probe.C:
+			if r.down.Load() {
+				r.probe(ctx)
+			}
+		case <-ctx.Done():
+			r.write(ctx, r.gather(update{})...)
+			return
+		}
+	}
+}
+
+// gather adds all else that waits to the first update.
+func (r *redisTier) gather(first update) []update {
+	updates := []update{first}
+	for range len(r.queue) {
+		updates = append(updates, <-r.queue)
+	}
+	for _, u := range updates {
+		r.queued.Add(-u.size())
+	}
+	return updates
+}
+
+func (r *redisTier) write(ctx context.Context, updates ...update) {
+	pipe := r.client.Pipeline()
+	flush := func() {
+		if pipe.Len() == 0 || r.down.Load() {
+			pipe.Discard()
+			return
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+		defer cancel()
+		_, err := pipe.Exec(ctx)
+		r.note(err)
+	}
+	for _, u := range updates {
+		for _, key := range u.remove {
+			pipe.Del(ctx, r.name(key))
+		}
+		for _, target := range u.put {
+			if isSecret(target) {
+				continue
+			}
+			if value, err := json.Marshal(entry{u.asOf.Position, u.asOf.Stamp, target}); err == nil {
+				pipe.Set(ctx, r.name(target.Key), value, entryLife)
+			}
+			if pipe.Len() >= linksPerWrite {
+				flush()
+			}
+		}
+	}
+	flush()
+}
+
+// isSecret keeps protected destinations and password hashes out of a server that is often less guarded than the database.
+func isSecret(t *link.Target) bool {
+	c := t.Conditions
+	return c != nil && (c.PasswordHash != "" || c.MaxClicks > 0 || !c.ActiveFrom.IsZero())
+}
+
+// probe writes, since a Redis that is read-only or out of memory still answers PING.
+func (r *redisTier) probe(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	err := r.client.Set(ctx, r.prefix+"probe", "", probeInterval).Err()
+	if r.note(err); err == nil && r.down.Swap(false) {
+		r.log.Info("Redis is back")
+	}
+}
+
+func (r *redisTier) note(err error) {
+	if err != nil && !r.down.Swap(true) {
+		r.log.Warn("Redis failed: going on without it", "error", err)
+	}
+}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"linkfold/server"
+)
+
+type rekeyCommand struct {
+	Skip uint32 `help:"Also leave out this many IDs. With --code-scheme sequential, which has no key, give more than were used since the backup." placeholder:"N"`
+
+	server.StorageConfig `embed:""`
+}
+
+func (c *rekeyCommand) Run(ctx context.Context, env server.Env) error {
+	st, err := server.OpenStore(ctx, c.StorageConfig, false, env)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(server.Rekey(ctx, st, uint64(c.Skip)), st.Close()); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(env.Stdout, "Changed the code key. Existing links keep their codes. Running servers take up the key and empty their caches.")
+	return err
+}
