@@ -21,6 +21,8 @@ type dialect interface {
 	useIndex(index string) string
 	// joinInOrder is a JOIN that reads its left table first.
 	joinInOrder() string
+	// insertVerb starts the fastest INSERT for a transaction that any error ends.
+	insertVerb() string
 	// rowsPerInsert is the size of INSERT that loads rows fastest.
 	rowsPerInsert() int
 	// tablesQuery lists the database's tables.

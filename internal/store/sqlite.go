@@ -46,7 +46,7 @@ func openSQLite(options Options) (*Store, error) {
 		place:   path,
 		// FULL syncs the log at each commit, so an acknowledged link survives a power cut.
 		writePool: d.pool(1, "_txlock=immediate&_pragma=synchronous(FULL)&_pragma=cache_size(-32768)&_pragma=wal_autocheckpoint(16000)"+
-			"&_pragma=journal_size_limit(134217728)&_pragma=secure_delete(FAST)"),
+			"&_pragma=journal_size_limit(134217728)&_pragma=secure_delete(FAST)&_pragma=temp_store(MEMORY)"),
 		readPool: d.pool(max(6, runtime.GOMAXPROCS(0)), "_pragma=query_only(1)&_pragma=cache_size(-4096)"),
 	}, nil
 }
@@ -108,7 +108,10 @@ func (sqliteDialect) useIndex(index string) string { return " INDEXED BY " + ind
 
 func (sqliteDialect) joinInOrder() string { return " CROSS JOIN " }
 
-func (sqliteDialect) rowsPerInsert() int { return 25 }
+// insertVerb says OR FAIL so that SQLite need not copy each page it touches in case it has to undo this one statement.
+func (sqliteDialect) insertVerb() string { return "INSERT OR FAIL" }
+
+func (sqliteDialect) rowsPerInsert() int { return 16 }
 
 func (sqliteDialect) tablesQuery() string {
 	return "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"

@@ -13,12 +13,8 @@ import (
 	"linkfold/internal/link"
 )
 
-const (
-	// maxStatementBytes keeps a statement far below any server's packet limit.
-	maxStatementBytes = 1 << 20
-	// maxInList bounds the values of one IN list.
-	maxInList = 2000
-)
+// maxInList bounds the values of one IN list.
+const maxInList = 2000
 
 // placeholders returns (?, ?, …).
 func placeholders(n int) string { return "(" + strings.Repeat("?, ", n-1) + "?)" }
@@ -90,36 +86,6 @@ func (c conn) eachByKeys(ctx context.Context, query string, keys []link.Key, sca
 		}
 	}
 	return nil
-}
-
-// insert writes rows whose values lie end to end in values, in statements of the size that the database likes.
-// suffix is empty or a dialect's upsert.
-func (c conn) insert(ctx context.Context, table string, columns []string, values []any, suffix string) error {
-	width := len(columns)
-	head, row := "INSERT INTO "+table+" ("+strings.Join(columns, ", ")+") VALUES ", placeholders(width)
-	for len(values) > 0 {
-		rows := 0
-		for size := 0; rows < min(c.store.dialect.rowsPerInsert(), len(values)/width) && size < maxStatementBytes; rows++ {
-			size += sizeOf(values[rows*width:][:width])
-		}
-		if _, err := c.exec(ctx, head+strings.Repeat(row+", ", rows-1)+row+suffix, values[:rows*width]...); err != nil {
-			return err
-		}
-		values = values[rows*width:]
-	}
-	return nil
-}
-
-func sizeOf(values []any) (size int) {
-	for _, value := range values {
-		switch v := value.(type) {
-		case string:
-			size += len(v)
-		case []byte:
-			size += len(v)
-		}
-	}
-	return size
 }
 
 // micros is how a time is stored. The zero time is 0.

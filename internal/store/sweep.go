@@ -38,7 +38,7 @@ func (tx *Tx) Sweep(ctx context.Context, keys []link.Key, now time.Time) ([]link
 		}
 	}
 	const same = "words, " + plainColumns + ", " + optionColumns
-	move := fmt.Sprintf("INSERT INTO links_archive (%[1]s, %[2]s) SELECT %[1]s, version + 1, %[3]d, TRUE FROM links WHERE",
+	move := tx.store.dialect.insertVerb() + fmt.Sprintf(" INTO links_archive (%[1]s, %[2]s) SELECT %[1]s, version + 1, %[3]d, TRUE FROM links WHERE",
 		same, archiveColumns, micros(now))
 	if err := tx.execByKeys(ctx, move, ended); err != nil {
 		return nil, err
