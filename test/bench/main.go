@@ -26,7 +26,7 @@ type options struct {
 	Engines  []string `default:"mariadb,sqlite" enum:"mariadb,sqlite" help:"Databases to measure: ${enum}."`
 	Rows     []string `default:"${rows}" enum:"${rows}" help:"What to measure: ${enum}."`
 	Scale    float64  `default:"1" help:"Multiplies every number of links and clicks."`
-	Seconds  int      `default:"60" help:"Length of the sustained runs. The others take a quarter of it."`
+	Seconds  int      `default:"60" help:"Length of the sustained runs. The others take a sixth of it."`
 	Binary   string   `type:"existingfile" help:"The server to measure, in place of a fresh build."`
 	Profiles string   `type:"existingdir" help:"Save a CPU profile of each load here. This turns metrics on and costs some speed."`
 }
@@ -45,7 +45,7 @@ func (o options) wants(rows ...string) bool {
 func (o options) scaled(n int) int { return int(float64(n) * o.Scale) }
 
 func (o options) long() time.Duration  { return time.Duration(o.Seconds) * time.Second }
-func (o options) short() time.Duration { return max(o.long()/4, min(o.long(), 5*time.Second)) }
+func (o options) short() time.Duration { return max(o.long()/6, min(o.long(), 5*time.Second)) }
 
 func main() {
 	var o options

@@ -61,7 +61,7 @@ func (p *process) explain(err error) error {
 	return fmt.Errorf("%s: %w\n%s", p.cmd.Path, err, output[max(len(output)-4000, 0):])
 }
 
-// peakMemory returns the most MiB that the process has had resident. It needs Linux.
+// peakMemory returns the most MiB that the process has had resident since it started or was last asked. It needs Linux.
 func (p *process) peakMemory() (float64, error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
 	if err != nil {
@@ -69,6 +69,9 @@ func (p *process) peakMemory() (float64, error) {
 	}
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
 	var kib float64
-	_, err = fmt.Sscan(peak, &kib)
-	return kib / 1024, err
+	if _, err := fmt.Sscan(peak, &kib); err != nil {
+		return 0, err
+	}
+	const resetPeak = "5"
+	return kib / 1024, os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", p.cmd.Process.Pid), []byte(resetPeak), 0)
 }

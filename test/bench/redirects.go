@@ -18,11 +18,15 @@ func (b *bench) uniform(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	before, err := b.server.peakMemory()
+	if err != nil {
+		return err
+	}
 	if err := b.sustain(ctx, "uniform", t, b.nginx, 0.5); err != nil {
 		return err
 	}
 	peak, err := b.server.peakMemory()
-	b.report("… resident memory", "peak, making the links included", atMost(peak, 150, "MiB"))
+	b.report("… resident memory", fmt.Sprintf("peak; %.0f MiB while making the links", before), atMost(peak, 150, "MiB"))
 	return err
 }
 
