@@ -1,5 +1,19 @@
 package server
 
-import "context"
+import (
+	"context"
 
-func (s *Server) startDashboard(context.Context) error { return nil }
+	"linkfold/server/web"
+)
+
+func (s *Server) startDashboard(context.Context) error {
+	dashboard, err := web.New(web.Options{
+		Accounts: s.Accounts, Links: s.Links, Clicks: s.Stats, Webhooks: s.Webhooks, SSO: s.SSO,
+		TempDir: s.config.DataDir, Now: s.Now, Log: s.Log,
+	})
+	if err != nil {
+		return err
+	}
+	s.mux.Handle("/-/", s.observe("dashboard", dashboard))
+	return nil
+}

@@ -1,0 +1,42 @@
+package web
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"net/http"
+)
+
+//go:embed assets templates
+var files embed.FS
+
+// assets serves the styles, scripts and images under a path that changes with their content,
+// so that a browser may keep them for ever.
+type assets struct{ version string }
+
+func newAssets() (assets, error) {
+	names, err := fs.Glob(files, "assets/*")
+	if err != nil {
+		return assets{}, err
+	}
+	sum := sha256.New()
+	for _, name := range names {
+		content, err := files.ReadFile(name)
+		if err != nil {
+			return assets{}, err
+		}
+		sum.Write(content)
+	}
+	return assets{version: fmt.Sprintf("%.6x", sum.Sum(nil))}, nil
+}
+
+func (a assets) path(name string) string { return "/-/assets/" + a.version + "/" + name }
+
+// ServeHTTP answers for other versions too, uncached: during an upgrade, the page may have come from another node.
+func (a assets) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.PathValue("version") == a.version {
+		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	}
+	http.ServeFileFS(w, r, files, "assets/"+r.PathValue("name"))
+}

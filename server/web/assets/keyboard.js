@@ -1,0 +1,35 @@
+// Shortcuts, and menus that close when attention moves on.
+import { all } from "./page.js";
+
+const openMenus = () => all(".menu[open]", HTMLDetailsElement);
+
+/** @param {Event} event */
+function closeOtherMenus({ target }) {
+  for (const menu of openMenus()) {
+    if (target instanceof Node && !menu.contains(target)) menu.open = false;
+  }
+}
+document.addEventListener("pointerdown", closeOtherMenus);
+document.addEventListener("focusin", closeOtherMenus);
+
+/** @param {Event} event */
+const isTyping = ({ target }) => target instanceof Element && target.matches("input, textarea, select");
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") {
+    for (const menu of openMenus()) {
+      menu.open = false;
+      menu.querySelector("summary")?.focus();
+    }
+  } else if (event.key === "/" && !isTyping(event) && !event.ctrlKey && !event.metaKey) {
+    for (const search of all(".search input", HTMLInputElement)) {
+      event.preventDefault();
+      search.select();
+    }
+  }
+});
+
+// Pasting anywhere on the list of links fills the box that shortens.
+document.addEventListener("paste", (event) => {
+  if (!isTyping(event)) all(".shorten input", HTMLInputElement)[0]?.select();
+});

@@ -1,0 +1,9 @@
+// Every page works without script. These modules add what HTML alone cannot do.
+import "./preferences.js";
+import "./clipboard.js";
+import "./keyboard.js";
+import "./forms.js";
+import "./tags.js";
+import "./chart.js";
+import "./live.js";
+import "./upload.js";

@@ -1,0 +1,76 @@
+// Package web is the dashboard: pages rendered on the server from embedded templates, as a thin caller of the core.
+// Each handler reads a form, makes one call as the signed-in user, and shows the result or the mistake.
+package web
+
+import (
+	"html/template"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"linkfold/internal/account"
+	"linkfold/internal/click"
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+	"linkfold/internal/sso"
+	"linkfold/internal/webhook"
+)
+
+// contentPolicy allows the dashboard's own files and nothing inline.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// Options is what the dashboard is made from.
+type Options struct {
+	Accounts *account.Service
+	Links    *link.Service
+	Clicks   *click.Service
+	Webhooks *webhook.Service
+	// SSO is nil when single sign-on is off.
+	SSO *sso.Service
+	// TempDir holds an import's results until they are sent.
+	TempDir string
+	Now     func() time.Time
+	Log     *slog.Logger
+}
+
+type dashboard struct {
+	Options
+	assets assets
+	pages  map[string]*template.Template
+}
+
+// New returns the handler for all under /-/ that no other part of the server claims.
+func New(options Options) (_ http.Handler, err error) {
+	d := &dashboard{Options: options}
+	if d.assets, err = newAssets(); err != nil {
+		return nil, err
+	}
+	if d.pages, err = parsePages(templateFuncs(d.assets)); err != nil {
+		return nil, err
+	}
+	crossSite := http.NewCrossOriginProtection()
+	// A proxy may rewrite Host, with which Origin is compared.
+	if err := crossSite.AddTrustedOrigin(d.Links.BaseURL()); err != nil {
+		return nil, err
+	}
+	crossSite.SetDenyHandler(d.public(func(*request) error {
+		return fault.New(fault.Forbidden, "", "This form was sent from another site, so nothing was done.")
+	}))
+	return withHeaders(crossSite.Handler(d.routes())), nil
+}
+
+func withHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", contentPolicy)
+		h.Set("Cache-Control", "no-store")
+		h.Set("Cross-Origin-Opener-Policy", "same-origin")
+		h.Set("Cross-Origin-Resource-Policy", "same-origin")
+		// Not no-referrer, under which a browser sends its own forms with "Origin: null".
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("X-Robots-Tag", "noindex")
+		next.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,160 @@
+package web
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/csv"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"linkfold/internal/link"
+)
+
+const newLinkPath = "/-/links/new"
+
+// editorPage serves the forms for a new link and for an edit. The former has no Link.
+type editorPage struct {
+	linkPage
+	Domains []option
+}
+
+func (d *dashboard) showNewLink(r *request) error {
+	if err := r.actor.MayWrite(); err != nil {
+		return err
+	}
+	return d.renderNewLink(r, newForm(url.Values{"url": {r.URL.Query().Get("url")}}))
+}
+
+func (d *dashboard) renderNewLink(r *request, f *form) (err error) {
+	f.values.Set("nonce", rand.Text())
+	p := &editorPage{}
+	p.Title, p.Form = "New link", f
+	if p.Domains, err = d.domainOptions(r); err != nil {
+		return err
+	}
+	return d.render(r, "link-new", p)
+}
+
+func (d *dashboard) createLink(r *request) error {
+	f := r.form
+	draft := link.Draft{
+		URL:          withCampaign(f),
+		Alias:        f.text("alias"),
+		Domain:       f.Get("domain"),
+		Title:        f.text("title"),
+		Tags:         readTags(f),
+		ActiveFrom:   f.moment("activeFrom", r.zone),
+		ExpiresAt:    f.moment("expiresAt", r.zone),
+		MaxClicks:    f.count("maxClicks"),
+		Password:     f.Get("password"),
+		ForwardQuery: f.Any("forwardQuery"),
+		Permanent:    f.Any("permanent"),
+		ForceNew:     f.Any("forceNew"),
+	}
+	f.expect("permanent")
+	if f.Any("nonce") {
+		// A double click makes one link; the same form with a change makes another.
+		draft.IdempotencyKey = fmt.Sprintf("%x", sha256.Sum256([]byte(f.values.Encode())))
+	}
+	return d.create(r, f, draft, d.renderNewLink)
+}
+
+func (d *dashboard) showEdit(r *request, l *link.Link) error {
+	if err := r.actor.MayWrite(); err != nil {
+		return err
+	}
+	values := settingsValues(l, r.zone)
+	values.Set("was", values.Encode())
+	return d.renderEdit(r, l, newForm(values))
+}
+
+func (d *dashboard) renderEdit(r *request, l *link.Link, f *form) error {
+	p := &editorPage{}
+	p.open(l, "edit", f)
+	return d.render(r, "link-edit", p)
+}
+
+// editLink sends only the fields that differ from what the form showed. So it undoes nobody's edit in the meantime,
+// and leaves alone what a field cannot hold, such as the seconds of an expiry.
+func (d *dashboard) editLink(r *request, l *link.Link) error {
+	f := r.form
+	was, _ := url.ParseQuery(f.Get("was")) // what is damaged counts as changed
+	changed := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return f.Get(name) != was.Get(name) })
+	}
+	patch := link.Patch{
+		URL:          given(withCampaign(f), changed("url") || changed(campaignFields()...)),
+		Title:        given(f.text("title"), changed("title")),
+		Tags:         given(readTags(f), changed("tags")),
+		ActiveFrom:   given(f.moment("activeFrom", r.zone), changed("activeFrom")),
+		ExpiresAt:    given(f.moment("expiresAt", r.zone), changed("expiresAt")),
+		MaxClicks:    given(f.count("maxClicks"), changed("maxClicks")),
+		Password:     given(f.Get("password"), f.Any("password", "removePassword")),
+		ForwardQuery: given(f.Any("forwardQuery"), changed("forwardQuery")),
+		Permanent:    given(f.Any("permanent"), changed("permanent")),
+	}
+	if f.Any("password") && f.Any("removePassword") {
+		f.reject("password", "Either type a new password or remove the old one.")
+	}
+	f.expect("permanent")
+	return f.submit(func() error {
+		if _, err := d.Links.Update(r.Context(), r.actor, l.Key, patch); err != nil {
+			return err
+		}
+		return r.redirect(linkPath(l), "Saved")
+	}, func() error { return d.renderEdit(r, l, f) })
+}
+
+func given[T any](value T, changed bool) link.Optional[T] {
+	return link.Optional[T]{Value: value, Given: changed}
+}
+
+// settingsValues writes a link's settings as a browser would send them from the form.
+func settingsValues(l *link.Link, zone *time.Location) url.Values {
+	values := withoutCampaign(l.URL)
+	values.Set("zone", zone.String())
+	values.Set("title", l.Title)
+	values.Set("tags", writeTags(l.Tags))
+	for name, t := range map[string]time.Time{"activeFrom": l.ActiveFrom, "expiresAt": l.ExpiresAt} {
+		if !t.IsZero() {
+			values.Set(name, t.In(zone).Format(localTime))
+		}
+	}
+	if l.MaxClicks > 0 {
+		values.Set("maxClicks", strconv.Itoa(l.MaxClicks))
+	}
+	for name, on := range map[string]bool{"forwardQuery": l.ForwardQuery, "permanent": l.Permanent} {
+		if on {
+			values.Set(name, "on")
+		}
+	}
+	return values
+}
+
+// readTags reads the field as a line of CSV, since a tag may hold a comma.
+func readTags(f *form) []string {
+	if f.text("tags") == "" {
+		return nil
+	}
+	reader := csv.NewReader(strings.NewReader(f.text("tags")))
+	reader.TrimLeadingSpace = true
+	tags, err := reader.Read()
+	if err != nil {
+		f.reject("tags", `Put a tag that holds a comma or a quotation mark in quotation marks, as in "one, two" or "5"" disk".`)
+	}
+	return tags
+}
+
+func writeTags(tags []string) string {
+	written := slices.Clone(tags)
+	for i, tag := range tags {
+		if strings.ContainsAny(tag, `,"`) {
+			written[i] = `"` + strings.ReplaceAll(tag, `"`, `""`) + `"`
+		}
+	}
+	return strings.Join(written, ", ")
+}

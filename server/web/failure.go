@@ -1,0 +1,44 @@
+package web
+
+import (
+	"net/http"
+
+	"linkfold/internal/fault"
+)
+
+type failurePage struct {
+	page
+	Icon, Message, Advice string
+}
+
+// fail shows an error as a page that says what to do next. Only a fault's message is shown; the rest is logged.
+func (d *dashboard) fail(r *request, err error) {
+	if r.Context().Err() != nil {
+		return
+	}
+	known := fault.From(err)
+	if known == nil {
+		d.Log.ErrorContext(r.Context(), "a dashboard page failed", "route", r.Pattern, "error", err)
+		known = &fault.Error{Message: "The fault is ours, and is in the server's log."}
+	}
+	p := &failurePage{Icon: "alert", Message: known.Message}
+	p.Section = "none"
+	switch known.Code {
+	case fault.NotFound:
+		p.status, p.Title, p.Icon, p.Advice = http.StatusNotFound, "Not found", "search", "Check the address, or search your links."
+	case fault.Unauthenticated, fault.Forbidden:
+		p.status, p.Title, p.Icon = http.StatusForbidden, "Not allowed", "lock"
+	case fault.RateLimited:
+		p.status, p.Title, p.Icon = http.StatusTooManyRequests, "Too much at once", "gauge"
+	case fault.Unavailable:
+		p.status, p.Title, p.Icon = http.StatusServiceUnavailable, "Back shortly", "clock"
+	case "":
+		p.status, p.Title, p.Advice = http.StatusInternalServerError, "Something went wrong", "Try again, and tell an admin if it recurs."
+	default:
+		p.status, p.Title, p.Advice = http.StatusUnprocessableEntity, "That did not work", "Go back and try again."
+	}
+	if err := d.render(r, "failure", p); err != nil {
+		d.Log.ErrorContext(r.Context(), "the dashboard's error page failed", "error", err)
+		http.Error(r.w, known.Message, p.status)
+	}
+}

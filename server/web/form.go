@@ -1,0 +1,157 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"linkfold/internal/fault"
+)
+
+// localTime is how a datetime-local field writes its value.
+const localTime = "2006-01-02T15:04"
+
+// form holds what was typed and what is wrong with it, so that a page can show both again.
+// Fields carry the names that the core gives in a [fault.Error].
+type form struct {
+	values   url.Values
+	mistakes map[string]string
+	// Problem is a mistake that belongs to no field of the form.
+	Problem string
+}
+
+func newForm(values url.Values) *form {
+	if values == nil {
+		values = url.Values{}
+	}
+	return &form{values: values, mistakes: map[string]string{}}
+}
+
+// Get returns a field as it was typed.
+func (f *form) Get(name string) string { return f.values.Get(name) }
+
+// Any reports whether one of the fields holds something.
+func (f *form) Any(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return f.Get(name) != "" })
+}
+
+// Field describes a field to the templates in parts/fields.html.
+func (f *form) Field(name, label string) field {
+	return field{Name: name, Label: label, Value: f.Get(name), Values: f.values[name], Mistake: f.mistakes[name], Type: "text"}
+}
+
+// expect marks fields as part of the form though they were not sent, so that their mistakes show beside them.
+func (f *form) expect(names ...string) {
+	for _, name := range names {
+		f.values.Set(name, f.Get(name))
+	}
+}
+
+// fill gives the fields that were not sent their first values.
+func (f *form) fill(first url.Values) {
+	for name, values := range first {
+		if !f.values.Has(name) {
+			f.values[name] = values
+		}
+	}
+}
+
+func (f *form) valid() bool { return len(f.mistakes) == 0 && f.Problem == "" }
+
+// submit runs action, which answers the request. If reading the form or the action finds a mistake that the person
+// can mend, the form keeps it and again shows the form.
+func (f *form) submit(action, again func() error) error {
+	if f.valid() {
+		if err := f.absorb(action()); err != nil || f.valid() {
+			return err
+		}
+	}
+	return again()
+}
+
+// reject puts a message beside a field, or above the form if that field was not sent.
+func (f *form) reject(name, message string) {
+	if f.values.Has(name) {
+		f.mistakes[name] = message
+	} else {
+		f.Problem = message
+	}
+}
+
+// absorb keeps an error that the person can mend in this form, and returns any other.
+func (f *form) absorb(err error) error {
+	mistake := fault.From(err)
+	if mistake == nil || !mistake.IsMistake() && mistake.Code != fault.RateLimited {
+		return err
+	}
+	f.reject(mistake.Field, mistake.Message)
+	return nil
+}
+
+// gather moves a mistake above the form, for a page whose fields are folded away or have no room for it.
+func (f *form) gather() {
+	for _, message := range f.mistakes {
+		f.Problem = message
+	}
+	clear(f.mistakes)
+}
+
+func (f *form) text(name string) string { return strings.TrimSpace(f.Get(name)) }
+
+// words reads a list whose items cannot hold spaces, so that spaces part them too.
+func (f *form) words(name string) []string {
+	return strings.FieldsFunc(f.Get(name), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// count reads a whole number above zero. An empty field gives nil.
+func (f *form) count(name string) *int {
+	if f.text(name) == "" {
+		return nil
+	}
+	n, err := strconv.Atoi(f.text(name))
+	if err != nil || n < 1 {
+		f.reject(name, "Enter a whole number, 1 or more, in digits only.")
+	}
+	return &n
+}
+
+// zone is the time zone that the form was shown in, which may no longer be the viewer's.
+func (f *form) zone(viewer *time.Location) *time.Location {
+	return zoneNamed(cmp.Or(f.Get("zone"), viewer.String()))
+}
+
+// moment reads a date and time in the form's zone. An empty field gives nil.
+func (f *form) moment(name string, viewer *time.Location) *time.Time {
+	text := f.text(name)
+	if text == "" {
+		return nil
+	}
+	zone := f.zone(viewer)
+	t, err := time.ParseInLocation(localTime, text, zone)
+	switch {
+	case err != nil || t.IsZero():
+		f.reject(name, "Enter a date and a time, such as 2031-03-04T09:30.")
+	case t.Format(localTime) != text:
+		f.reject(name, "That time does not exist in "+zone.String()+", where the clocks go forward that night.")
+	}
+	return &t
+}
+
+// field is one control with its label. Templates refine it with the functions in funcs.go.
+type field struct {
+	Name, Label, Value, Mistake string
+	Values, Suggestions         []string
+	Type, Hint, Placeholder     string
+	Required                    bool
+	Options                     []option
+}
+
+// option is one choice of a select, or of a group of radio buttons or check boxes.
+type option struct{ Value, Label, Hint string }
+
+// Has reports whether the option is chosen.
+func (f field) Has(value string) bool { return slices.Contains(f.Values, value) }

@@ -1,0 +1,34 @@
+package web
+
+import (
+	"html/template"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// templateFuncs is what templates can call beside the methods of their data.
+func templateFuncs(a assets) template.FuncMap {
+	return template.FuncMap{
+		"asset":      a.path,
+		"brief":      brief,
+		"capital":    capital,
+		"counted":    counted,
+		"grouped":    humanize.Comma,
+		"join":       func(items []string) string { return strings.Join(items, ", ") },
+		"nameAvatar": nameAvatar,
+		"siteAvatar": siteAvatar,
+
+		// These refine a field in a pipeline: .Form.Field "url" "Destination" | kind "url" | required
+		"kind":        func(kind string, f field) field { f.Type = kind; return f },
+		"hint":        func(text string, f field) field { f.Hint = text; return f },
+		"placeholder": func(text string, f field) field { f.Placeholder = text; return f },
+		"required":    func(f field) field { f.Required = true; return f },
+		"suggest":     func(values []string, f field) field { f.Suggestions = values; return f },
+		"options":     func(options []option, f field) field { f.Options = append(f.Options, options...); return f },
+		"option": func(value, label, hint string, f field) field {
+			f.Options = append(f.Options, option{Value: value, Label: label, Hint: hint})
+			return f
+		},
+	}
+}

@@ -1,0 +1,133 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+)
+
+const (
+	home = "/-/"
+	// maxFormBytes leaves room for a link with the most routing rules, each with the longest destination.
+	maxFormBytes = 4 << 20
+	// longWork leaves time for a member to import a million links at the default pace.
+	longWork = 4 * time.Hour
+
+	// The page's script sets these two cookies.
+	zoneCookie  = "linkfold_zone"
+	themeCookie = "linkfold_theme"
+	// toastCookie carries a message across a redirect.
+	toastCookie = "linkfold_toast"
+)
+
+// request is one call to the dashboard, with its way back.
+type request struct {
+	*http.Request
+	w http.ResponseWriter
+	// actor is zero on the pages that need no session.
+	actor account.Actor
+	// form is what was posted, and is empty for a GET.
+	form *form
+	zone *time.Location
+	now  time.Time
+}
+
+// handler answers a request, or returns an error having written nothing.
+type handler func(*request) error
+
+func (r *request) cookie(name string) string {
+	if cookie, err := r.Cookie(name); err == nil {
+		return cookie.Value
+	}
+	return ""
+}
+
+// readForm fills in form. It leaves an upload unread, for its handler to stream.
+func (r *request) readForm() error {
+	if r.Header.Get("Content-Type") != "" && !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+		r.Body = http.MaxBytesReader(r.w, r.Body, maxFormBytes)
+		if err := r.ParseForm(); err != nil {
+			return fault.New(fault.InvalidInput, "", "The form is damaged, or larger than %d MiB.", maxFormBytes>>20)
+		}
+	}
+	r.form = newForm(r.PostForm)
+	return nil
+}
+
+// redirect sends the browser to a page of the dashboard, which shows toast if there is one.
+func (r *request) redirect(path, toast string) error {
+	if toast != "" {
+		r.setToast(url.QueryEscape(toast), 60)
+	}
+	r.w.Header().Set("Location", path)
+	r.w.WriteHeader(http.StatusSeeOther)
+	return nil
+}
+
+// takeToast returns the message that the last redirect left, once.
+func (r *request) takeToast() string {
+	toast, _ := url.QueryUnescape(r.cookie(toastCookie)) // a damaged message is no message
+	if toast != "" {
+		r.setToast("", -1)
+	}
+	return toast
+}
+
+func (r *request) setToast(value string, seconds int) {
+	http.SetCookie(r.w, &http.Cookie{ //nolint:gosec // It holds no secret, and must work on plain HTTP.
+		Name: toastCookie, Value: value, Path: home, MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+	})
+}
+
+// within returns path if it is a page of the dashboard, and otherwise fallback. Browsers read a backslash as a
+// slash and resolve dot segments, by which a path could reach a short link, and so any site.
+func within(path, fallback string) string {
+	u, err := url.Parse(path)
+	if err != nil || !strings.HasPrefix(path, home) || strings.Contains(u.Path, "..") || strings.Contains(u.Path, `\`) {
+		return fallback
+	}
+	return u.RequestURI()
+}
+
+// varied returns the request's address with parameters changed. pairs alternate names and values; an empty
+// value removes the parameter.
+func (r *request) varied(pairs ...string) string {
+	query := r.URL.Query()
+	for i := 0; i < len(pairs); i += 2 {
+		query.Set(pairs[i], pairs[i+1])
+	}
+	for name := range query {
+		if query.Get(name) == "" {
+			query.Del(name)
+		}
+	}
+	return (&url.URL{Path: r.URL.Path, RawQuery: query.Encode()}).String()
+}
+
+// zoneNamed returns an IANA time zone, or UTC if there is none of that name.
+func zoneNamed(name string) *time.Location {
+	zone, err := time.LoadLocation(name)
+	if err != nil || zone == time.Local {
+		return time.UTC
+	}
+	return zone
+}
+
+func noSuchPage() error { return fault.New(fault.NotFound, "", "There is no page at this address.") }
+
+// standFor makes the answer count as the page at address: its own links start there, and so does a reload.
+func (r *request) standFor(address string) {
+	r.Request = r.Clone(r.Context())
+	r.URL = &url.URL{}
+	r.URL.Path, r.URL.RawQuery, _ = strings.Cut(address, "?")
+}
+
+// takeTime lifts the server's time limits, for work that grows with the number of links.
+func (r *request) takeTime() {
+	control, deadline := http.NewResponseController(r.w), time.Now().Add(longWork)
+	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline) // only a closed connection refuses
+}

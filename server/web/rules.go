@@ -1,0 +1,133 @@
+package web
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+)
+
+type rulesPage struct {
+	linkPage
+	Rows    []ruleRow
+	Systems []option
+	Full    bool
+}
+
+// ruleRow is the number of a rule in the form, from 1.
+type ruleRow int
+
+// Name is the name of one of the row's fields.
+func (n ruleRow) Name(part string) string { return fmt.Sprintf("%s%d", part, n) }
+
+// typedRule is a rule as it stands in the form, mistakes included.
+type typedRule struct{ url, system, language, country, weight string }
+
+func (t *typedRule) parts() map[string]*string {
+	return map[string]*string{"url": &t.url, "system": &t.system, "language": &t.language, "country": &t.country, "weight": &t.weight}
+}
+
+func typedRules(f *form) []typedRule {
+	var rules []typedRule
+	for row := ruleRow(1); row <= link.MaxRules && f.values.Has(row.Name("url")); row++ {
+		var rule typedRule
+		for part, value := range rule.parts() {
+			*value = f.text(row.Name(part))
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+func rulesForm(rules []typedRule) *form {
+	values := url.Values{}
+	for i, rule := range rules {
+		for part, value := range rule.parts() {
+			values.Set(ruleRow(i+1).Name(part), *value)
+		}
+	}
+	return newForm(values)
+}
+
+func (d *dashboard) showRules(r *request, l *link.Link) error {
+	typed := make([]typedRule, len(l.Rules))
+	for i, rule := range l.Rules {
+		if typed[i] = (typedRule{url: rule.URL, system: rule.System, language: rule.Language, country: rule.Country}); rule.Weight > 0 {
+			typed[i].weight = strconv.Itoa(rule.Weight)
+		}
+	}
+	return d.renderRules(r, l, rulesForm(typed))
+}
+
+func (d *dashboard) renderRules(r *request, l *link.Link, f *form) error {
+	p := &rulesPage{}
+	p.open(l, "rules", f)
+	for i := range typedRules(f) {
+		p.Rows = append(p.Rows, ruleRow(i+1))
+	}
+	for _, system := range link.Systems() {
+		p.Systems = append(p.Systems, option{Value: system, Label: system})
+	}
+	p.Full = len(p.Rows) == link.MaxRules
+	return d.render(r, "link-rules", p)
+}
+
+// editRules adds, moves or removes a row of the form, by the button that was pressed, or else saves it.
+func (d *dashboard) editRules(r *request, l *link.Link) error {
+	typed := typedRules(r.form)
+	pressed := func(button string) (index int, ok bool) {
+		row, err := strconv.Atoi(r.form.Get(button))
+		return row - 1, err == nil && row >= 1 && row <= len(typed)
+	}
+	if i, ok := pressed("remove"); ok {
+		typed = slices.Delete(typed, i, i+1)
+	} else if i, ok := pressed("raise"); ok && i > 0 {
+		typed[i-1], typed[i] = typed[i], typed[i-1]
+	} else if r.form.Any("add") {
+		typed = append(typed, typedRule{})
+	} else {
+		return d.saveRules(r, l, slices.DeleteFunc(typed, func(t typedRule) bool { return t == typedRule{} }))
+	}
+	return d.renderRules(r, l, rulesForm(typed))
+}
+
+func (d *dashboard) saveRules(r *request, l *link.Link, typed []typedRule) error {
+	f, rules := rulesForm(typed), make([]link.Rule, len(typed))
+	for i, t := range typed {
+		rules[i] = link.Rule{URL: t.url, System: t.system, Language: t.language, Country: t.country}
+		name := ruleRow(i + 1).Name("weight")
+		f.values.Set(name, strings.TrimSuffix(t.weight, "%"))
+		if weight := f.count(name); weight != nil {
+			rules[i].Weight = *weight
+		}
+	}
+	return f.submit(func() error {
+		if _, err := d.Links.Update(r.Context(), r.actor, l.Key, link.Patch{Rules: link.To(rules)}); err != nil {
+			return besideRule(f, err)
+		}
+		return r.redirect(linkPath(l)+"/rules", "Saved the rules")
+	}, func() error { return d.renderRules(r, l, f) })
+}
+
+// besideRule points a mistake that starts "Rule 2:" at that row: at its destination, or else at the row as a whole.
+func besideRule(f *form, err error) error {
+	var row ruleRow
+	mistake := fault.From(err)
+	if mistake == nil {
+		return err
+	}
+	if n, _ := fmt.Sscanf(mistake.Message, "Rule %d:", &row); n == 0 {
+		return err
+	}
+	field := row.Name("rule")
+	if mistake.Code == fault.InvalidURL {
+		field = row.Name("url")
+	}
+	f.expect(field)
+	_, message, _ := strings.Cut(mistake.Message, ": ")
+	return fault.New(mistake.Code, field, "%s", message)
+}

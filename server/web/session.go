@@ -1,0 +1,93 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+)
+
+const loginPath = "/-/login"
+
+// private serves h to those who are signed in, and sends the rest to sign in first.
+func (d *dashboard) private(h handler) http.Handler {
+	return d.public(func(r *request) (err error) {
+		token := d.sessionToken(r)
+		if token == "" {
+			return toLogin(r, "")
+		}
+		r.actor, err = d.Accounts.Resume(r.Context(), token)
+		if fault.Is(err, fault.Unauthenticated) {
+			http.SetCookie(r.w, d.sessionCookie("", -1))
+			return toLogin(r, fault.From(err).Message)
+		}
+		if err != nil {
+			return err
+		}
+		return h(r)
+	})
+}
+
+// public serves h to anyone.
+func (d *dashboard) public(h handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, raw *http.Request) {
+		r := &request{Request: raw, w: w, now: d.Now()}
+		r.zone = zoneNamed(r.cookie(zoneCookie))
+		err := r.readForm()
+		if err == nil {
+			err = h(r)
+		}
+		if err != nil {
+			d.fail(r, err)
+		}
+	})
+}
+
+func toLogin(r *request, reason string) error {
+	if r.Method != http.MethodGet || r.URL.RequestURI() == home {
+		return r.redirect(loginPath, reason)
+	}
+	return r.redirect(loginPath+"?next="+url.QueryEscape(r.URL.RequestURI()), reason)
+}
+
+// enter gives the browser a session, ends the one that it replaces, and goes on to next.
+func (d *dashboard) enter(r *request, token, next string) error {
+	if err := d.endSession(r); err != nil {
+		return err
+	}
+	http.SetCookie(r.w, d.sessionCookie(token, int(account.SessionLifetime.Seconds())))
+	return r.redirect(within(next, home), "")
+}
+
+func (d *dashboard) signOut(r *request) error {
+	if err := d.endSession(r); err != nil {
+		return err
+	}
+	http.SetCookie(r.w, d.sessionCookie("", -1))
+	return r.redirect(loginPath, "You are signed out")
+}
+
+func (d *dashboard) endSession(r *request) error {
+	if token := d.sessionToken(r); token != "" {
+		return d.Accounts.SignOut(r.Context(), token)
+	}
+	return nil
+}
+
+func (d *dashboard) sessionToken(r *request) string { return r.cookie(d.sessionCookie("", 0).Name) }
+
+// sessionCookie is Lax so that a link from Slack arrives signed in. Over HTTPS its prefix stops a sibling
+// subdomain from planting a session.
+func (d *dashboard) sessionCookie(token string, seconds int) *http.Cookie {
+	cookie := &http.Cookie{ //nolint:gosec // Secure whenever the base URL allows it.
+		Name: "linkfold_session", Value: token, Path: home, MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+	}
+	if d.secure() {
+		cookie.Name, cookie.Path, cookie.Secure = "__Host-"+cookie.Name, "/", true
+	}
+	return cookie
+}
+
+func (d *dashboard) secure() bool { return strings.HasPrefix(d.Links.BaseURL(), "https:") }
