@@ -1,0 +1,41 @@
+//go:build npm
+
+// Package browser drives the dashboard in Chromium, which must be on PATH. With LINKFOLD_SCREENSHOTS naming a
+// folder, it also saves a picture of every page there.
+package browser
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"testing"
+
+	"linkfold/test/harness"
+)
+
+// TestPages looks at every page in both themes, on a desktop and on a phone.
+func TestPages(t *testing.T) { run(t, "pages.js") }
+
+// TestFlows does what people come to do.
+func TestFlows(t *testing.T) { run(t, "flows.js") }
+
+func run(t *testing.T, script string) {
+	t.Helper()
+	chromium, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The base URL is only shown, never visited. It differs from the browser's address, as it does behind a proxy.
+	app := harness.Start(t, "--base-url=http://go.example.com", "--country-header=X-Country", "--webhook-private-networks=127.0.0.1/32")
+	sample, err := json.Marshal(fill(t, app))
+	if err != nil {
+		t.Fatal(err)
+	}
+	node := exec.CommandContext(t.Context(), "node", "--test-reporter=spec", script)
+	node.Env = append(os.Environ(), "CHROMIUM="+chromium, "SAMPLE="+string(sample))
+	output, err := node.CombinedOutput()
+	t.Logf("%s", output)
+	if err != nil {
+		t.Fatal(err)
+	}
+}

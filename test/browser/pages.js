@@ -1,0 +1,89 @@
+import { test } from "node:test";
+import { inspect, open, press, sample, signIn } from "./rig.js";
+
+const { links, users } = sample;
+
+test("before signing in", async (t) => {
+  const page = await open(t);
+  await signIn(page, "lf_not_a_key");
+  await inspect(page, "login");
+  await page.goto(`/-/login?token=${sample.loginToken}`);
+  await inspect(page, "login-link");
+});
+
+test("a member with nothing yet", async (t) => {
+  const page = await open(t);
+  await signIn(page, sample.memberKey);
+  await inspect(page, "links-empty");
+  await page.goto("/-/statistics");
+  await inspect(page, "statistics-empty");
+  await page.goto("/-/users");
+  await inspect(page, "forbidden");
+});
+
+test("an admin", async (t) => {
+  const page = await open(t);
+  await signIn(page, sample.adminKey);
+  const longest = Object.keys(links).find((code) => code.startsWith("long-")) ?? "";
+  for (const [name, path] of Object.entries({
+    "links": `?made=${links.launch}`,
+    "links-archived": "?search=pricing",
+    "link-new": "links/new",
+    "link": `links/${links.app}`,
+    "link-long": `links/${links[longest]}`,
+    "link-edit": `links/${links["board-deck"]}/edit`,
+    "link-rules": `links/${links.app}/rules`,
+    "link-history": `links/${links.launch}/history`,
+    "statistics": "statistics",
+    "users": "users",
+    "user": `users/${users["other (slack)"]}`,
+    "domains": "domains",
+    "domain": "domains/s.example.org",
+    "blocked": "blocked",
+    "webhook-new": "webhooks/new",
+  })) {
+    await t.test(name, async () => {
+      await page.goto(`/-/${path}`);
+      await inspect(page, name);
+    });
+  }
+
+  await t.test("a used-up link", async () => {
+    await page.goto(`/-/links/${links.invite}`);
+    await press(page, "Restore");
+    await inspect(page, "link-restore");
+  });
+
+  await t.test("keys", async () => {
+    await page.goto("/-/keys/new");
+    await page.getByLabel("Name").fill("Share button");
+    await page.getByRole("radio", { name: "Publishable" }).check();
+    await page.getByLabel("Origins").fill("https://app.example.com");
+    await press(page, "Create key");
+    await inspect(page, "key-new");
+    await page.getByLabel("Destination hosts").fill("example.com");
+    await press(page, "Create key");
+    await inspect(page, "keys");
+    await page.getByRole("button", { name: "Revoke Share button" }).click();
+    await inspect(page, "confirm");
+  });
+
+  await t.test("import", async () => {
+    await page.goto("/-/transfer");
+    const buffer = Buffer.from("url,title\nhttps://example.com/one,One\nnot a URL,Two\n");
+    await page.locator("[type=file]").setInputFiles({ name: "links.csv", mimeType: "text/csv", buffer });
+    await page.getByRole("button", { name: "Dry run" }).click();
+    await page.getByRole("heading", { name: "Dry run" }).waitFor();
+    await inspect(page, "transfer");
+  });
+
+  await t.test("webhooks", async () => {
+    await page.goto("/-/webhooks/new");
+    await page.getByLabel("URL").fill(`${sample.url}/-/healthy`);
+    await press(page, "Create webhook");
+    await page.getByText("Copy this secret now").waitFor();
+    await inspect(page, "webhook");
+    await page.goto("/-/webhooks");
+    await inspect(page, "webhooks");
+  });
+});

@@ -1,0 +1,103 @@
+// Chromium, and the checks that every page must pass.
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+/** @typedef {import("playwright-core").Page} Page */
+
+/**
+ * @type {{ url: string, adminKey: string, memberKey: string, loginToken: string,
+ *   links: Record<string, string>, users: Record<string, number> }}
+ */
+export const sample = JSON.parse(process.env.SAMPLE ?? "");
+
+export const desktop = { width: 1360, height: 860 };
+export const phone = { width: 375, height: 740 };
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+});
+after(() => browser.close());
+
+/**
+ * Opens a fresh profile for one test. The test fails on a script error, a breach of the content policy, a missing
+ * file, or a request to any other host.
+ * @param {import("node:test").TestContext} t
+ * @param {import("playwright-core").BrowserContextOptions} [options]
+ */
+export async function open(t, options) {
+  const context = await browser.newContext({
+    baseURL: sample.url, viewport: desktop, timezoneId: "America/New_York", reducedMotion: "reduce",
+    permissions: ["clipboard-read", "clipboard-write"], ...options,
+  });
+  context.setDefaultTimeout(20_000);
+  const page = await context.newPage();
+  /** @type {string[]} */
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => {
+    // The policy's refusals are logged as errors. So is a page's own status, which tests provoke.
+    if (message.type() === "error" && !message.text().startsWith("Failed to load resource")) faults.push(message.text());
+  });
+  page.on("request", (request) => {
+    if (!request.url().startsWith(sample.url) && !request.url().startsWith("data:")) faults.push(`requested ${request.url()}`);
+  });
+  page.on("response", (response) => {
+    const isFile = ["script", "stylesheet", "image"].includes(response.request().resourceType());
+    if (isFile && response.status() >= 400) faults.push(`${response.url()} answered ${response.status()}`);
+  });
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  return page;
+}
+
+/**
+ * Presses a button or link, and waits for the page that it leads to.
+ * @param {Page} page
+ * @param {string} name
+ * @param {"button" | "link"} [role]
+ */
+export async function press(page, name, role = "button") {
+  await Promise.all([page.waitForEvent("load"), page.getByRole(role, { name, exact: true }).last().click()]);
+}
+
+/**
+ * @param {Page} page
+ * @param {string} key
+ */
+export async function signIn(page, key) {
+  await page.goto("/-/");
+  await page.getByLabel("API key").fill(key);
+  await press(page, "Sign in");
+}
+
+/**
+ * Fails on a serious axe finding in either theme, or if the page is wider than a desktop or a phone.
+ * @param {Page} page
+ * @param {string} name
+ */
+export async function inspect(page, name) {
+  await page.evaluate(axe.source);
+  // Each theme is checked on one screen, which covers both themes and both layouts in two runs.
+  for (const [colorScheme, viewport] of /** @type {const} */ ([["dark", phone], ["light", desktop]])) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(viewport);
+    const { violations, width } = await page.evaluate(async () => {
+      const checker = /** @type {typeof axe} */ (Reflect.get(window, "axe"));
+      const { violations } = await checker.run({ resultTypes: ["violations"], preload: false });
+      return { violations, width: document.documentElement.scrollWidth };
+    });
+    if (process.env.LINKFOLD_SCREENSHOTS) {
+      await page.screenshot({ path: `${process.env.LINKFOLD_SCREENSHOTS}/${name}-${colorScheme}.png`, fullPage: true, caret: "initial" });
+    }
+    const serious = violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    assert.deepEqual(serious, [], `${name}, ${colorScheme}`);
+    assert.ok(width <= viewport.width, `${name} is ${width} wide on a screen of ${viewport.width}`);
+  }
+}
