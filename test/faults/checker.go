@@ -19,6 +19,7 @@ const (
 	linkTwice        = "one request made two links"
 	wrongDestination = "wrong destination"
 	wrongStatus      = "wrong status"
+	staleCache       = "node disagrees with the database"
 	notFound         = "404 for a live link"
 	limitPassed      = "click limit passed"
 	clickTwice       = "click counted twice"
@@ -98,6 +99,9 @@ func (c *checker) checkCodes(r *record, rows []stored, owners map[string]*record
 }
 
 func (c *checker) checkVisit(r *record, v visit) {
+	if r.alias != "" && c.forfeit(r) {
+		return // The alias may be another link's by now.
+	}
 	at := v.start.Format(clock)
 	expires := !r.expiresAt.IsZero()
 	switch v.status {
@@ -149,6 +153,7 @@ func (c *checker) checkLimit(r *record) {
 func (c *checker) checkStored(r *record, rows []stored) {
 	i := slices.IndexFunc(rows, func(s stored) bool { return s.Code == r.code })
 	if i < 0 {
+		c.checkAgreement(r, stored{Status: "missing"})
 		if r.deletion == nil && !c.forfeit(r) {
 			c.report(linkLost, r, "made on node %d at %s", r.grants[0].node, r.grants[0].end.Format(clock))
 		}
@@ -163,7 +168,20 @@ func (c *checker) checkStored(r *record, rows []stored) {
 	if !archivedByJob && !possible(c.ledger, r.gone, atRest, row.Status == "ARCHIVED") {
 		c.report(wrongStatus, r, "stored as %s: %v", row.Status, r.gone)
 	}
+	c.checkAgreement(r, row)
 	c.checkClicks(r, row.Clicks)
+}
+
+// checkAgreement holds the nodes to the database once all is quiet, which also covers edits of unknown outcome.
+func (c *checker) checkAgreement(r *record, row stored) {
+	if c.quiet.IsZero() || r.alias != "" && c.forfeit(r) {
+		return
+	}
+	for _, v := range r.visits {
+		if v.start.After(c.quiet) && (v.status == http.StatusFound && v.location != row.URL || v.status != http.StatusFound && row.Status == "ACTIVE") {
+			c.report(staleCache, r, "node %d answered %d %s, but the database has %+v", v.node, v.status, v.location, row)
+		}
+	}
 }
 
 func (c *checker) checkClicks(r *record, counted int) {

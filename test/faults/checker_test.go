@@ -77,6 +77,10 @@ func TestCheckerFindsEachViolationAndNoOther(t *testing.T) {
 		}, ""},
 		"a lost edit":            {func(h *history) { h.final[0].URL = old }, wrongDestination},
 		"a lost unanswered edit": {func(h *history) { h.final[0].URL, h.first.urls[1].outcome = old, unknown }, ""},
+		"an unanswered edit that a node never saw": {func(h *history) {
+			h.first.urls[1].outcome, h.quiet = unknown, at(19, 0).start
+			h.redirect(at(20, 1), old)
+		}, staleCache},
 		"a 404":                  {func(h *history) { h.answer(at(6, 0), 404) }, notFound},
 		"a 503":                  {func(h *history) { h.answer(at(6, 0), 503) }, ""},
 		"a 500":                  {func(h *history) { h.answer(at(6, 0), 500) }, wrongStatus},

@@ -1,4 +1,4 @@
-//go:build faults
+//go:build faults && linux
 
 package faults
 
@@ -8,11 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
-)
 
-const browser = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/130.0.0.0 Safari/537.36"
+	"linkfold/test/harness"
+)
 
 // client talks to nodes as a frontend and a browser would. It follows no redirect.
 type client struct {
@@ -22,7 +24,7 @@ type client struct {
 
 func newClient(key string) *client {
 	return &client{key: key, http: &http.Client{
-		Timeout:       20 * time.Second,
+		Timeout:       time.Minute,
 		Transport:     &http.Transport{MaxIdleConnsPerHost: 32},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
@@ -71,7 +73,7 @@ func ask[T any](c *client, n *node, query string, variables map[string]any) (T, 
 func (c *client) visit(n *node, code string) visit {
 	v := visit{call: call{span{start: time.Now()}, n.number}}
 	if request, err := http.NewRequest(http.MethodGet, n.url+"/"+code, nil); err == nil {
-		request.Header.Set("User-Agent", browser)
+		request.Header.Set("User-Agent", harness.Browser)
 		request.Header.Set("Accept", "text/html")
 		if response, err := c.http.Do(request); err == nil {
 			v.status, v.location = response.StatusCode, response.Header.Get("Location")
@@ -109,9 +111,5 @@ func (c *client) list(n *node) ([]stored, error) {
 			more, variables["after"] = p.PageInfo.HasNextPage, p.PageInfo.EndCursor
 		}
 	}
-	links := make([]stored, 0, len(byCode))
-	for _, s := range byCode {
-		links = append(links, s)
-	}
-	return links, nil
+	return slices.Collect(maps.Values(byCode)), nil
 }

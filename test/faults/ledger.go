@@ -103,6 +103,8 @@ type ledger struct {
 	dropped int
 	// undone are the times from a backup to its restore.
 	undone []span
+	// quiet is when the load had ended and every edit had had time to spread.
+	quiet time.Time
 }
 
 func overlapsAny(spans []span, s span) bool {

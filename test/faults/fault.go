@@ -1,0 +1,183 @@
+//go:build faults && linux
+
+package faults
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"linkfold/test/harness"
+)
+
+// fault breaks something, lets the load run into it, and mends it.
+type fault struct {
+	name   string
+	strike func(*run)
+}
+
+func databaseFaults() []fault {
+	return []fault{
+		{"database stopped", (*run).stopDatabase},
+		{"database killed", (*run).killDatabase},
+		{"database frozen", (*run).freezeDatabase},
+		{"connections cut during COMMIT", (*run).cutCommits},
+	}
+}
+
+func redisFaults() []fault {
+	return []fault{
+		{"Redis flushed", (*run).flushRedis},
+		{"Redis frozen", (*run).freezeRedis},
+		{"Redis killed, and back with old data", (*run).rewindRedis},
+	}
+}
+
+func (r *run) stopDatabase() { r.withoutDatabase(r.database().Stop, r.restartDatabase, 2*time.Second) }
+func (r *run) killDatabase() { r.withoutDatabase(r.database().Kill, r.restartDatabase, time.Second) }
+
+// freezeDatabase lasts longer than the nodes wait for a read.
+func (r *run) freezeDatabase() {
+	r.withoutDatabase(r.database().Freeze, r.database().Thaw, 7*time.Second)
+}
+
+func (r *run) restartDatabase() error { return r.database().Restart(r.t.Context()) }
+
+// withoutDatabase also checks promise 7: cached links work, and an unknown code is a 503.
+func (r *run) withoutDatabase(cut, mend func() error, d time.Duration) {
+	cached := r.awaitService()
+	for range 3 { // A read that races an edit of another link is not kept.
+		for _, n := range r.nodes {
+			r.visit(n, cached)
+		}
+	}
+	r.outage(func() {
+		must(r.t, cut())
+		r.pause(d)
+		for _, n := range r.nodes {
+			if v := r.visit(n, cached); v.status != http.StatusFound {
+				r.t.Errorf("without the database, a cached link gave %v", v)
+			}
+			if v := r.client.visit(n, "no-such-link"); v.status != http.StatusServiceUnavailable {
+				r.t.Errorf("without the database, an unknown code gave %v", v)
+			}
+		}
+		must(r.t, mend())
+	})
+}
+
+// cutCommits leaves the nodes in doubt about half of their commits, of which half went through.
+func (r *run) cutCommits() {
+	r.outage(func() {
+		stop := r.relay.tamper(func(commit int) action { return [...]action{cutAfter, pass, cutBefore, pass}[commit%4] })
+		r.pause(3 * time.Second)
+		if commits := stop(); commits < 4 {
+			r.t.Errorf("the relay saw only %d commits", commits)
+		}
+	})
+}
+
+// killMember takes the Galera node that comes first in --database, which is the one in use.
+func (r *run) killMember() {
+	r.outage(func() { must(r.t, r.database().Kill()) })
+	r.pause(2 * time.Second)
+	r.outage(func() { must(r.t, r.restartDatabase()) })
+}
+
+// killShard freezes a shard just as a COMMIT goes to the head, so that it dies while the other shard commits.
+func (r *run) killShard() {
+	shard := r.cluster.Nodes[r.random.IntN(len(r.cluster.Nodes))]
+	r.outage(func() {
+		frozen := make(chan error, 1)
+		freeze := sync.OnceFunc(func() { frozen <- shard.Freeze() })
+		stop := r.relay.tamper(func(int) action { freeze(); return pass })
+		must(r.t, <-frozen)
+		stop()
+		r.pause(300 * time.Millisecond)
+		must(r.t, shard.Kill())
+		r.pause(3 * time.Second)
+		must(r.t, shard.Restart(r.t.Context()))
+	})
+}
+
+// restoreBackup puts back an older copy of the database's files while the nodes run on, and runs no rekey.
+func (r *run) restoreBackup() {
+	data, backup := filepath.Join(r.database().Dir, "data"), filepath.Join(r.t.TempDir(), "backup")
+	var taken time.Time
+	r.outage(func() {
+		// With the load still, the backup holds all that was answered before it.
+		r.gate.Lock()
+		defer r.gate.Unlock()
+		r.awaitClicks()
+		must(r.t, r.database().Stop())
+		taken = time.Now()
+		must(r.t, os.CopyFS(backup, os.DirFS(data)))
+		must(r.t, r.restartDatabase())
+	})
+	r.pause(3 * time.Second)
+	r.outage(func() {
+		must(r.t, r.database().Kill())
+		r.ledger.undone = append(r.ledger.undone, span{taken, time.Now()})
+		must(r.t, os.RemoveAll(data))
+		must(r.t, os.CopyFS(data, os.DirFS(backup)))
+		must(r.t, r.restartDatabase())
+	})
+}
+
+func (r *run) tellRedis(command string) {
+	client := redis.NewClient(&redis.Options{Addr: r.redis.Addr})
+	defer client.Close()
+	must(r.t, client.Do(r.t.Context(), command).Err())
+}
+
+func (r *run) flushRedis() {
+	r.harmless(func() {
+		r.tellRedis("FLUSHALL")
+		r.pause(time.Second)
+	})
+}
+
+func (r *run) freezeRedis() {
+	r.harmless(func() {
+		must(r.t, r.redis.Freeze())
+		r.pause(2 * time.Second)
+		must(r.t, r.redis.Thaw())
+	})
+}
+
+// rewindRedis brings back destinations that were edited since, and an ID counter that is behind. A node then
+// starts with an empty memory, so that it asks Redis for all of them.
+func (r *run) rewindRedis() {
+	r.harmless(func() {
+		r.tellRedis("SAVE")
+		r.pause(time.Second)
+		must(r.t, r.redis.Kill())
+		r.pause(time.Second)
+		must(r.t, r.redis.Restart(r.t.Context()))
+	})
+	r.terminateNode()
+}
+
+// harmless runs a fault that may cost speed, but not one request.
+func (r *run) harmless(cause func()) {
+	r.gate.Lock() // Requests that an earlier fault holds up end first.
+	before := r.failures.Load()
+	r.gate.Unlock()
+	cause()
+	if failed := r.failures.Load() - before; failed > 0 {
+		r.t.Errorf("%d requests failed", failed)
+	}
+}
+
+// archiveByCommand runs a pass beside the nodes' own.
+func (r *run) archiveByCommand() {
+	r.harmless(func() {
+		if out := harness.Finish(r.t, harness.Command(r.t, append([]string{"archive"}, r.anyNode().site.Flags()...)...)); out.ExitCode != 0 {
+			r.t.Errorf("linkfold archive: %+v", out)
+		}
+	})
+}

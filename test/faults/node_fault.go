@@ -1,0 +1,115 @@
+//go:build faults && linux
+
+package faults
+
+import (
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"linkfold/test/harness"
+)
+
+const (
+	// killLoss is promise 6: kill -9 loses at most the last second.
+	killLoss    = time.Second
+	slowClients = 3000
+)
+
+func nodeFaults() []fault {
+	return []fault{
+		{"kill -9 of a node", (*run).killNode},
+		{"SIGTERM of a node", (*run).terminateNode},
+		{"linkfold archive beside the nodes", (*run).archiveByCommand},
+	}
+}
+
+func (r *run) kill(n *node) {
+	began := time.Now()
+	n.Kill()
+	n.up.Store(false)
+	r.ledger.losses = append(r.ledger.losses, loss{span{began.Add(-killLoss), time.Now()}, n.number})
+}
+
+func (r *run) killNode() {
+	n := r.anyNode()
+	r.kill(n)
+	r.pause(500 * time.Millisecond)
+	n.start(r.t)
+}
+
+func (r *run) terminateNode() {
+	n := r.anyNode()
+	n.up.Store(false)
+	n.Stop()
+	n.start(r.t)
+}
+
+// tearSpool kills a node whose clicks wait for the database, and leaves half a write at the end of its spool.
+func (r *run) tearSpool() {
+	n := r.anyNode()
+	r.outage(func() {
+		must(r.t, r.database().Stop())
+		harness.Eventually(r.t, "clicks to reach the spool", func() bool { return n.metric(r.t, "linkfold_click_spool_bytes") > 0 })
+		r.pause(2 * time.Second)
+		r.kill(n)
+		segments, err := filepath.Glob(filepath.Join(n.site.DataDir, "spool", "[0-9]*"))
+		if err != nil || len(segments) == 0 {
+			r.t.Fatalf("no spool file to tear: %v", err)
+		}
+		newest := segments[len(segments)-1]
+		whole, err := os.ReadFile(newest)
+		must(r.t, err)
+		must(r.t, os.WriteFile(newest, append(whole, whole[:min(len(whole), 1+r.random.IntN(40))]...), 0o600))
+		must(r.t, r.restartDatabase())
+		n.start(r.t)
+	})
+}
+
+// fillDisk has the kernel refuse a node's writes past a file's first bytes, which needs no privilege, unlike a
+// small file system. First the database takes the clicks, and then it is away too.
+func (r *run) fillDisk() {
+	n := r.anyNode()
+	var before unix.Rlimit
+	must(r.t, unix.Prlimit(n.PID, unix.RLIMIT_FSIZE, nil, &before))
+	must(r.t, unix.Prlimit(n.PID, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 10, Max: before.Max}, nil))
+	r.harmless(func() {
+		harness.Eventually(r.t, "the node to meet the limit", func() bool { return strings.Contains(n.Logs.String(), "file too large") })
+		r.pause(time.Second)
+	})
+	began := time.Now()
+	r.stopDatabase()
+	r.ledger.drops = append(r.ledger.drops, span{began.Add(-killLoss), time.Now()})
+	must(r.t, unix.Prlimit(n.PID, unix.RLIMIT_FSIZE, &before, nil))
+	// What waited in memory is stored before another fault may kill the node.
+	r.gate.Lock()
+	defer r.gate.Unlock()
+	r.awaitClicks()
+}
+
+// crowd holds thousands of connections open that say nothing, half a header or half a body.
+func (r *run) crowd() {
+	n := r.anyNode()
+	openings := []string{
+		"",
+		"GET /-/healthy HTTP/1.1\r\nHost: x\r\n\r\n",
+		"GET /slow HTTP/1.1\r\nHost: x\r\nUser-Ag",
+		"POST /graphql HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer " + r.key + "\r\nContent-Type: application/json\r\nContent-Length: 100000\r\n\r\n{",
+	}
+	r.harmless(func() {
+		for i := range slowClients {
+			conn, err := net.Dial("tcp", strings.TrimPrefix(n.url, "http://"))
+			must(r.t, err)
+			defer conn.Close()
+			_, err = io.WriteString(conn, openings[i%len(openings)])
+			must(r.t, err)
+		}
+		r.pause(2 * time.Second)
+		r.awaitService()
+	})
+}

@@ -1,0 +1,176 @@
+//go:build faults && linux
+
+package faults
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"linkfold/test/dbserver"
+	"linkfold/test/dbtest"
+	"linkfold/test/harness"
+)
+
+// run is one installation under load, and all that can be broken in it.
+type run struct {
+	*load
+	t      *testing.T
+	random *rand.Rand
+	// cluster and relay are nil on SQLite, and relay on Galera too.
+	cluster *dbserver.Cluster
+	relay   *relay
+	redis   *dbserver.Redis
+	stop    func()
+}
+
+// setup describes a run's installation.
+type setup struct {
+	// engine is empty for SQLite.
+	engine dbserver.Engine
+	// nodes holds each node's further flags.
+	nodes [][]string
+	seed  uint64
+	pace  time.Duration
+}
+
+func start(t *testing.T, s setup) *run {
+	t.Helper()
+	r := &run{load: &load{ledger: &ledger{}}, t: t, random: rand.New(rand.NewPCG(s.seed, 0))}
+	var err error
+	r.redis, err = dbserver.StartRedis(t.Context())
+	dbserver.Check(t, err)
+	t.Cleanup(func() { must(t, r.redis.Close()) })
+
+	site := harness.Site{DataDir: t.TempDir()}
+	if s.engine != "" {
+		site.Database = r.startDatabase(s.engine)
+	}
+	for number, flags := range s.nodes {
+		r.nodes = append(r.nodes, newNode(t, number, site, append([]string{"--redis=" + r.redis.URL()}, flags...)...))
+		site = site.Beside(t)
+	}
+	r.client = newClient(r.nodes[0].AdminKey)
+	r.stop = sync.OnceFunc(r.start(s.seed, s.pace))
+	t.Cleanup(r.stop)
+	t.Logf("seed %d", s.seed)
+	r.pause(time.Second)
+	return r
+}
+
+func (r *run) startDatabase(engine dbserver.Engine) (url string) {
+	var err error
+	r.cluster, err = dbserver.StartCluster(r.t.Context(), engine, dbserver.Options{
+		Durable: true, Args: []string{"--innodb-buffer-pool-size=128M", "--innodb-log-file-size=16M"},
+	})
+	dbserver.Check(r.t, err)
+	r.t.Cleanup(func() { must(r.t, r.cluster.Close()) })
+	url = dbtest.On(r.t, r.cluster.URL())
+	if engine == dbserver.Galera {
+		return url
+	}
+	r.relay = startRelay(r.t, r.database().Addr)
+	return strings.Replace(url, r.database().Addr, r.relay.addr, 1)
+}
+
+// database is the server that nodes talk to.
+func (r *run) database() *dbserver.Server {
+	if r.cluster.Head != nil {
+		return r.cluster.Head
+	}
+	return r.cluster.Nodes[0]
+}
+
+func (r *run) anyNode() *node { return r.nodes[r.random.IntN(len(r.nodes))] }
+
+// pause lets the load run for about d.
+func (r *run) pause(d time.Duration) {
+	time.Sleep(d*3/4 + time.Duration(r.random.Int64N(int64(d/2))))
+}
+
+// suffer applies the faults in an order that the seed decides, and waits for every node to work after each.
+func (r *run) suffer(faults ...fault) {
+	r.random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
+	for _, f := range faults {
+		began, failed := time.Now(), r.failures.Load()
+		f.strike(r)
+		r.awaitService()
+		r.t.Logf("%s to %s  %s: %d requests failed", began.Format(clock), time.Now().Format(clock), f.name, r.failures.Load()-failed)
+		r.pause(500 * time.Millisecond)
+	}
+}
+
+// outage runs what may cut the nodes off from the database, and notes how long they took to work again.
+func (r *run) outage(cause func()) {
+	began := time.Now()
+	cause()
+	r.awaitService()
+	r.ledger.outages = append(r.ledger.outages, span{began, time.Now()})
+}
+
+// awaitService returns a link that each node has redirected, after making one through each.
+func (r *run) awaitService() (made *record) {
+	for _, n := range r.nodes {
+		harness.Eventually(r.t, "a node to make links that all nodes serve", func() bool {
+			made = r.open()
+			return n.metric(r.t, "linkfold_database_up") == 1 && r.create(n, made) && made.code != "" &&
+				!slices.ContainsFunc(r.nodes, func(n *node) bool { return r.visit(n, made).status != http.StatusFound })
+		})
+	}
+	return made
+}
+
+// awaitClicks returns when the visits so far are in the database. The load must be still.
+func (r *run) awaitClicks() {
+	time.Sleep(time.Second) // Promise 6: they have reached the spool.
+	for _, n := range r.nodes {
+		harness.Eventually(r.t, "the click backlog to drain", func() bool { return n.metric(r.t, "linkfold_click_backlog") == 0 })
+	}
+}
+
+// finish ends the load, visits every link on every node, and checks all that was answered against the database.
+func (r *run) finish() verdict {
+	r.stop()
+	time.Sleep(editLag)
+	r.ledger.quiet = time.Now()
+	var visitors sync.WaitGroup
+	for _, n := range r.nodes {
+		visitors.Go(func() {
+			for _, link := range r.granted {
+				r.visit(n, link)
+			}
+		})
+	}
+	visitors.Wait()
+	r.awaitClicks()
+	for _, n := range r.nodes {
+		r.ledger.dropped += int(n.metric(r.t, "linkfold_clicks_dropped_total"))
+	}
+	final, err := r.list(r.nodes[0])
+	must(r.t, err)
+
+	var edits, visits, clicks int
+	for _, link := range r.granted {
+		edits, visits = edits+len(link.urls)+len(link.gone)-2, visits+len(link.visits)
+	}
+	for _, s := range final {
+		clicks += s.Clicks
+	}
+	r.t.Logf("%d links, %d edits, %d visits, %d clicks stored, %d failed requests", len(r.granted), edits, visits, clicks, r.failures.Load())
+	if edits == 0 || clicks == 0 {
+		r.t.Error("the load did too little to prove anything")
+	}
+	return check(r.ledger, final)
+}
+
+// mustPass fails the test with the first few violations of each kind.
+func (r *run) mustPass() {
+	v := r.finish()
+	for _, kind := range v.kinds() {
+		r.t.Errorf("%s, %d times:\n%s", kind, len(v[kind]), strings.Join(v[kind][:min(len(v[kind]), 5)], "\n"))
+	}
+}
