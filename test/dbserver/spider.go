@@ -15,6 +15,10 @@ func (c *Cluster) startSpider(ctx context.Context) (err error) {
 	if err := c.addNodes(ctx, MariaDB, shards); err != nil {
 		return err
 	}
+	for _, node := range c.Nodes {
+		// No server sees a deadlock that spans two of them, so only time ends it.
+		node.args = append(node.args, "--innodb-lock-wait-timeout=2")
+	}
 	if c.Head, err = newServer(ctx, MariaDB, c.password, c.options); err != nil {
 		return err
 	}

@@ -31,6 +31,9 @@ type commands struct {
 	Migrate migrateCommand `cmd:"" help:"Create or migrate the database, and exit."`
 
 	Rekey rekeyCommand `cmd:"" help:"Change the code key after restoring a backup, so that the codes of lost links are not issued again."`
+	Shard shardCommand `cmd:"" help:"Print or apply the layout that spreads a new database over MariaDB servers."`
+
+	Health healthCommand `cmd:"" help:"Ask the server on this machine whether it is ready, for a container's health check."`
 
 	logFlags
 

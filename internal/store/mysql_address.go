@@ -1,0 +1,121 @@
+package store
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+const (
+	defaultPool = 16
+	// connectTimeout is how long a host has to accept a session before it counts as down.
+	connectTimeout = 5 * time.Second
+)
+
+// mysqlAddress is what a mysql:// URL says.
+type mysqlAddress struct {
+	user, password, database string
+	// hosts have a port each, and are in order of preference.
+	hosts []string
+	tls   *tls.Config
+	conns int
+}
+
+// parseMySQLURL never quotes its input, which holds a password.
+func parseMySQLURL(text string) (mysqlAddress, error) {
+	malformed := errors.New("write it as mysql://user:password@host:port/name, with / ? # % in the password percent-encoded " +
+		"and commas between several hosts")
+	// net/url takes one host, so it reads the URL once for each.
+	scheme, rest, _ := strings.Cut(text, "://")
+	authority, path, _ := strings.Cut(rest, "/")
+	account := authority[:strings.LastIndexByte(authority, '@')+1]
+
+	var (
+		a mysqlAddress
+		u *url.URL
+	)
+	for host := range strings.SplitSeq(authority[len(account):], ",") {
+		var err error
+		u, err = url.Parse(scheme + "://" + account + strings.TrimSpace(host) + "/" + path)
+		if err != nil || u.Scheme != "mysql" || u.Hostname() == "" || len(u.Path) < 2 || strings.ContainsAny(u.Path[1:], "/@") {
+			return a, malformed
+		}
+		a.hosts = append(a.hosts, net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306")))
+	}
+	query, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return a, errors.New("write its options as ?name=value&name=value")
+	}
+	a.user, a.database = u.User.Username(), u.Path[1:]
+	a.password, _ = u.User.Password()
+	err = a.setOptions(query)
+	return a, err
+}
+
+func (a *mysqlAddress) setOptions(query url.Values) (err error) {
+	a.conns = defaultPool
+	for name := range query {
+		switch value := query.Get(name); name {
+		case "tls":
+			if value != "true" && value != "false" {
+				return errors.New("tls must be true or false")
+			}
+		case "tls-ca":
+			if query.Get("tls") == "false" {
+				return errors.New("tls-ca needs TLS, which tls=false turns off")
+			}
+		case "pool":
+			if a.conns, err = strconv.Atoi(value); err != nil || a.conns < 4 {
+				return errors.New("pool must be a number of connections, at least 4")
+			}
+		default:
+			return fmt.Errorf("the option %q is not known: there are tls, tls-ca and pool", name)
+		}
+	}
+	if query.Get("tls") == "true" || query.Has("tls-ca") {
+		a.tls, err = tlsConfig(query.Get("tls-ca"))
+	}
+	return err
+}
+
+func tlsConfig(caFile string) (*tls.Config, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if caFile == "" {
+		return config, nil
+	}
+	pem, err := os.ReadFile(caFile)
+	if err != nil {
+		return nil, fmt.Errorf("tls-ca: %w", err)
+	}
+	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+		return nil, fmt.Errorf("tls-ca: %s holds no certificate", caFile)
+	}
+	return config, nil
+}
+
+// String leaves out the account.
+func (a mysqlAddress) String() string {
+	return "mysql://" + strings.Join(a.hosts, ",") + "/" + a.database
+}
+
+// config is the driver's settings for one of the hosts. The driver checks a certificate against that host's name.
+func (a mysqlAddress) config(host string) *mysql.Config {
+	config := mysql.NewConfig()
+	config.Net, config.Addr, config.DBName = "tcp", host, a.database
+	config.User, config.Passwd, config.TLS = a.user, a.password, a.tls.Clone()
+	config.ReadTimeout, config.WriteTimeout = 5*time.Minute, time.Minute
+	config.InterpolateParams, config.ClientFoundRows, config.RejectReadOnly = true, true, true
+	config.ParseTime = true // for goose's tables
+	config.Params = map[string]string{"sql_mode": "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'"}
+	return config
+}

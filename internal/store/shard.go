@@ -1,0 +1,111 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	schema "linkfold/sql"
+)
+
+// Sharding is the plan to spread a new database over shards.
+type Sharding struct {
+	// databases holds the shards and then the head, and statements what is run on each.
+	databases  []mysqlAddress
+	statements [][]string
+}
+
+// PlanSharding takes mysql:// URLs, and connects to none of them.
+func PlanSharding(headURL string, shardURLs []string) (*Sharding, error) {
+	head, err := parseMySQLURL(headURL)
+	if err != nil {
+		return nil, fmt.Errorf("--database: %w", err)
+	}
+	if len(head.hosts) > 1 {
+		return nil, errors.New("--database: name one head at a time")
+	}
+	if len(shardURLs) < 2 {
+		return nil, errors.New("--shard: give it once for each shard, and at least twice")
+	}
+	var (
+		plan   Sharding
+		shards []schema.Shard
+		seen   = []string{head.String()}
+	)
+	for _, text := range shardURLs {
+		shard, err := parseMySQLURL(text)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("--shard: %w", err)
+		case len(shard.hosts) > 1 || shard.tls != nil:
+			return nil, errors.New("--shard: the head reaches a shard at one host and without TLS")
+		case slices.Contains(seen, shard.String()):
+			return nil, fmt.Errorf("--shard: %s is named twice", shard)
+		}
+		host, port, _ := net.SplitHostPort(shard.hosts[0])
+		number, _ := strconv.Atoi(port)
+		shards = append(shards, schema.Shard{Host: host, Port: number, User: shard.user, Password: shard.password, Database: shard.database})
+		plan.databases, seen = append(plan.databases, shard), append(seen, shard.String())
+	}
+	layout, err := schema.NewLayout(head.database, shards)
+	if err != nil {
+		return nil, err
+	}
+	plan.databases, plan.statements = append(plan.databases, head), append(layout.Shards, layout.Head)
+	return &plan, nil
+}
+
+// Script is the plan as SQL, in a section for each server. It holds the shards' passwords.
+func (s *Sharding) Script() string {
+	var script strings.Builder
+	for i, database := range s.databases {
+		fmt.Fprintf(&script, "-- On %s\nCREATE DATABASE IF NOT EXISTS %[2]s;\nUSE %[2]s;\n%s;\n\n",
+			database.hosts[0], quoteName(database.database), strings.Join(s.statements[i], ";\n"))
+	}
+	return script.String()
+}
+
+// Apply carries the plan out. It makes no table until it has found every database empty.
+func (s *Sharding) Apply(ctx context.Context, log *slog.Logger) error {
+	stores := make([]*Store, len(s.databases))
+	for i, database := range s.databases {
+		st, err := database.open(ctx, true, log)
+		if err != nil {
+			return err
+		}
+		defer st.Close() //nolint:errcheck // Each statement has had its answer.
+		st.reader, st.writer, stores[i] = conn{st.readPool, st}, conn{st.writePool, st}, st
+		tables, err := selectAll[string](ctx, st.reader, st.dialect.tablesQuery())
+		if err != nil {
+			return fmt.Errorf("%s: %w", st, err)
+		}
+		if len(tables) > 0 {
+			return fmt.Errorf("%s has tables: shard new databases, then move your links in with linkfold copy", st)
+		}
+	}
+	head := stores[len(stores)-1]
+	spider, err := selectOne[int](ctx, head.reader, "SELECT 1 FROM information_schema.engines WHERE engine = 'SPIDER' AND support <> 'NO'")
+	if err != nil {
+		return fmt.Errorf("%s: %w", head, err)
+	}
+	if spider == nil {
+		return fmt.Errorf("%s lacks MariaDB's Spider engine: run INSTALL SONAME 'ha_spider' there", head)
+	}
+	for i, st := range stores {
+		for _, statement := range s.statements[i] {
+			if _, err := st.writer.exec(ctx, statement); err != nil {
+				return fmt.Errorf("%s: %w (drop the new databases, and the head's servers, before you try again)", st, err)
+			}
+		}
+	}
+	// A Spider table connects when it is first read.
+	if _, err := selectOne[int](ctx, head.reader, "SELECT 1 FROM links LIMIT 1"); err != nil {
+		return fmt.Errorf("%s does not reach its shards: %w", head, err)
+	}
+	return nil
+}
