@@ -26,6 +26,11 @@ function element(tag, ...children) {
   return made;
 }
 
+/** @param {string} description Text with `code` in backticks. */
+function prose(description) {
+  return element("p", ...description.split("`").map((part, i) => (i % 2 === 1 ? element("code", part) : part)));
+}
+
 /** @param {TypeRef | null | undefined} type @returns {string} The name inside any lists and non-nulls. */
 function namedType(type) {
   return type ? (type.name ?? namedType(type.ofType)) : "";
@@ -68,10 +73,10 @@ class SchemaPanel {
     this.back.hidden = trail.length === 0;
     const type = this.schema.get(trail.at(-1) ?? "");
     const roots = ["Query", "Mutation", "Subscription"].map((name) =>
-      element("article", element("code", this.link(name)), element("p", this.schema.get(name)?.description ?? "")));
+      element("article", element("code", this.link(name)), prose(this.schema.get(name)?.description ?? "")));
     this.panel.replaceChildren(
       element("h3", type?.name ?? "Operations"),
-      element("p", type?.description ?? "Follow a type to see its fields."),
+      prose(type?.description ?? "Follow a type to see its fields."),
       ...(type ? membersOf(type).map((member) => this.member(member)) : roots));
     this.panel.scrollTop = 0;
   }
@@ -82,7 +87,7 @@ class SchemaPanel {
     if (member.type) signature.append(": ", ...this.reference(member.type));
     if (member.defaultValue) signature.append(" = " + member.defaultValue);
     const args = (member.args ?? []).map((arg) => this.member(arg));
-    return element("article", signature, element("p", member.description ?? ""), ...args);
+    return element("article", signature, prose(member.description ?? ""), ...args);
   }
 
   /** @param {TypeRef} type @returns {(Node | string)[]} */
