@@ -70,15 +70,7 @@ func (e *Engine) parse(query string) (*ast.QueryDocument, gqlerror.List) {
 	if limit := measure(tree); limit != "" {
 		return nil, gqlerror.List{limit.Exceeded()}
 	}
-	errs := e.validate(tree, len(query))
-	if len(errs) == 0 {
-		return tree, nil
-	}
-	errs = errs[:min(len(errs), maxErrors)]
-	for i, err := range errs {
-		errs[i] = restate(CodeValidationFailed, err)
-	}
-	return nil, errs
+	return tree, e.validate(tree, len(query))
 }
 
 // syntaxError tells the parser's two limits, which it reports only in words, from bad syntax.

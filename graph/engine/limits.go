@@ -11,6 +11,7 @@ const (
 	LimitTokens       Limit = "tokens"
 	LimitDepth        Limit = "depth"
 	LimitAliases      Limit = "aliases"
+	LimitAliasLength  Limit = "aliasLength"
 	LimitSelections   Limit = "selections"
 	LimitCost         Limit = "cost"
 	LimitResponseSize Limit = "responseSize"
@@ -24,6 +25,7 @@ const (
 	MaxTokens       = 50_000
 	MaxDepth        = 20
 	MaxAliases      = 100
+	MaxAliasLength  = 255
 	MaxSelections   = 1_000
 	MaxCost         = 100_000
 	MaxResponseSize = 64 << 20
@@ -43,6 +45,8 @@ func (l Limit) Exceeded() *gqlerror.Error {
 		most, format = MaxDepth, "The query nests deeper than the depth limit of %d."
 	case LimitAliases:
 		most, format = MaxAliases, "The query has more than the limit of %d aliases."
+	case LimitAliasLength:
+		most, format = MaxAliasLength, "An alias is longer than the limit of %d characters."
 	case LimitSelections:
 		most, format = MaxSelections, "With its fragments expanded, the query has more than the limit of %d selections."
 	case LimitCost:

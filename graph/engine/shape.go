@@ -61,6 +61,7 @@ func (s *shape) set(set ast.SelectionSet, depth int) {
 		case *ast.Field:
 			if selection.Alias != selection.Name {
 				s.count(&s.aliases, 1, MaxAliases, LimitAliases)
+				s.within(len(selection.Alias), MaxAliasLength, LimitAliasLength) // Each row repeats it.
 			}
 			s.arguments(selection.Arguments)
 			s.directives(selection.Directives)

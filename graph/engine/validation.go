@@ -6,7 +6,6 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
-	"github.com/vektah/gqlparser/v2/validator"
 	"github.com/vektah/gqlparser/v2/validator/core"
 	"github.com/vektah/gqlparser/v2/validator/rules"
 )
@@ -15,7 +14,7 @@ import (
 const maxSuggestedQuery = 16 << 10
 
 // ruleSets holds the validation rules, put in order once and not for each query.
-type ruleSets struct{ suggesting, terse []core.Rule }
+type ruleSets struct{ suggesting, terse []core.RuleFunc }
 
 func newRuleSets(literals core.RuleFunc) ruleSets {
 	set := rules.NewDefaultRules()
@@ -33,21 +32,43 @@ func newRuleSets(literals core.RuleFunc) ruleSets {
 	return ruleSets{suggesting: suggesting, terse: inOrder(set)}
 }
 
-func inOrder(set *rules.Rules) []core.Rule {
+func inOrder(set *rules.Rules) []core.RuleFunc {
 	byName := set.GetInner()
-	ordered := make([]core.Rule, 0, len(byName))
+	ordered := make([]core.RuleFunc, 0, len(byName))
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		ordered = append(ordered, core.Rule{Name: name, RuleFunc: byName[name]})
+		ordered = append(ordered, byName[name])
 	}
 	return ordered
 }
 
-func (e *Engine) validate(tree *ast.QueryDocument, size int) gqlerror.List {
+// validate returns the first few errors of a query. A query can hold thousands that each quote
+// megabytes of it, and the walk has no other way to stop than a panic.
+func (e *Engine) validate(tree *ast.QueryDocument, size int) (errs gqlerror.List) {
 	set := e.rules.suggesting
 	if size > maxSuggestedQuery {
 		set = e.rules.terse
 	}
-	return validator.Validate(e.schema, tree, set...) //nolint:staticcheck // ValidateWithRules sorts the rules on each call, which doubles the cost of a small query.
+	type enough struct{}
+	defer func() {
+		if cause := recover(); cause != nil && cause != (enough{}) {
+			panic(cause)
+		}
+	}()
+	report := func(options ...core.ErrorOption) {
+		var err gqlerror.Error
+		for _, option := range options {
+			option(&err)
+		}
+		if errs = append(errs, restate(CodeValidationFailed, &err)); len(errs) == maxErrors {
+			panic(enough{})
+		}
+	}
+	var events core.Events
+	for _, rule := range set {
+		rule(&events, report)
+	}
+	core.Walk(e.schema, tree, &events)
+	return errs
 }
 
 // requireWhereUsed marks a variable as non-null when only its default lets it stand where null

@@ -96,6 +96,6 @@ func (s *eventStream) finish(last *graphql.Response) {
 func (s *eventStream) write(format string, args ...any) {
 	// The server's own write deadline is for whole responses; a stream gets one for each write.
 	_ = s.controller.SetWriteDeadline(time.Now().Add(writeTimeout))
-	_, err := fmt.Fprintf(s.w, format, args...) //nolint:gosec // JSON inside an event stream.
+	_, err := fmt.Fprintf(s.w, format, args...)
 	s.broken = s.broken || err != nil || s.controller.Flush() != nil
 }

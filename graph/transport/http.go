@@ -87,7 +87,7 @@ func respond(w http.ResponseWriter, media string, status int, response *graphql.
 	header.Set("Cache-Control", "no-store")
 	header.Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
-	_, _ = w.Write(body) //nolint:gosec // JSON, and marked as such. A client that has gone needs no answer.
+	_, _ = w.Write(body) // A client that has gone needs no answer.
 }
 
 // encode writes a response on one line. It has no data member unless the operation began to run.

@@ -22,10 +22,10 @@ import (
 const (
 	initTimeout = 10 * time.Second
 	// maxInitSize bounds what a client may send before it has shown a key.
-	maxInitSize = 16 << 10
+	maxInitSize        = 16 << 10
+	maxCloseReasonSize = 123
 
-	closeForbidden     websocket.StatusCode = 4403
-	maxCloseReasonSize                      = 123
+	closeForbidden websocket.StatusCode = 4403
 )
 
 // serveSocket speaks graphql-transport-ws, and the older graphql-ws, through gqlgen.

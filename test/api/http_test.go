@@ -53,6 +53,8 @@ func TestRequestsThatCannotRun(t *testing.T) {
 			t.Errorf("%.100s: %d %.300s", c.body, response.Status, response.Body)
 		}
 	}
+	many := admin.refused("GRAPHQL_VALIDATION_FAILED", `query `+strings.Repeat("x", 1<<18)+` { link(code: [`+repeat(10_000, "$a# ")+`]) { id } }`, nil)
+	equal(t, "errors reported of thousands", len(many.Errors), 20)
 	equal(t, "a mutation by GET", admin.get(create, nil).Status, http.StatusMethodNotAllowed)
 	equal(t, "PUT", admin.app.Do(http.MethodPut, "/graphql", request(create, nil), admin.headers()...).Status, http.StatusMethodNotAllowed)
 	equal(t, "after a byte order mark", admin.post("\uFEFF"+request(`{ links { totalCount } }`, nil)).Body, `{"data":{"links":{"totalCount":0}}}`)

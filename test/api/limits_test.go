@@ -45,6 +45,7 @@ func TestLimitsHoldOnEveryTransport(t *testing.T) {
 		{"deep by fragments", "depth", `{ __type(name: "Link") { ...F0 } }` + repeat(30, "fragment F# on __Type { ofType { ...F#+1 } }"), nil},
 		{"the most aliases", "", `{` + repeat(engine.MaxAliases, "a#: viewer { id } ") + `}`, nil},
 		{"one more", "aliases", `{` + repeat(engine.MaxAliases+1, "a#: viewer { id } ") + `}`, nil},
+		{"a long alias", "aliasLength", `{ ` + strings.Repeat("a", engine.MaxAliasLength+1) + `: __typename }`, nil},
 		{"aliases by fragments", "aliases", `{` + repeat(11, "a#: viewer { ...F } ") + `} fragment F on User {` + repeat(10, "b#: id ") + `}`, nil},
 		{"fragments that double", "selections", `{ ...F0 }` + repeat(60, "fragment F# on Query { ...F#+1 ...F#+1 }") + `fragment F60 on Query { __typename }`, nil},
 		{"unused ones", "selections", `{ __typename }` + repeat(60, "fragment F# on Query { ...F#+1 ...F#+1 }"), nil},

@@ -124,7 +124,7 @@ func (c caller) listen(body string) events {
 	for headers := c.headers("Accept", "text/event-stream"); len(headers) > 0; headers = headers[2:] {
 		request.Header.Set(headers[0], headers[1])
 	}
-	response, err := c.app.HTTP.Do(request) //nolint:bodyclose // It lasts as long as the test.
+	response, err := c.app.HTTP.Do(request)
 	if err != nil {
 		c.t.Fatal(err)
 	}
