@@ -58,5 +58,3 @@ func sizeOf(values []any) (size int) {
 	}
 	return size
 }
-
-func (mysqlDialect) insertVerb() string { return "INSERT" }
