@@ -91,7 +91,7 @@ func (s *Service) redeem(r *http.Request, attempt url.Values) (person, error) {
 
 // cookie has the __Host- prefix over HTTPS, which stops a sibling subdomain from planting an attempt of its own.
 func (s *Service) cookie(value string, maxAge int) *http.Cookie {
-	cookie := &http.Cookie{ //nolint:gosec // Secure whenever the base URL allows it.
+	cookie := &http.Cookie{
 		Name: "linkfold_sso", Value: value, Path: "/", MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode,
 	}
 	if strings.HasPrefix(s.baseURL, "https:") {

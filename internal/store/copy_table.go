@@ -33,7 +33,7 @@ func (s *Store) matchColumns(ctx context.Context, target *Store, name string) (c
 }
 
 func (s *Store) describeTable(ctx context.Context, name string) (copiedTable, error) {
-	rows, err := s.readPool.QueryContext(ctx, "SELECT * FROM "+quoteName(name)+" LIMIT 0") //nolint:gosec // The name is quoted.
+	rows, err := s.readPool.QueryContext(ctx, "SELECT * FROM "+quoteName(name)+" LIMIT 0")
 	if err != nil {
 		return copiedTable{}, s.explain(ctx, err)
 	}

@@ -22,24 +22,24 @@ func newLines(text io.Reader) *lines {
 	scanner.Buffer(make([]byte, 64<<10), maxRowBytes)
 	l := &lines{scanner: scanner}
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		advance, line, err := splitLine(data, atEOF)
+		advance, line := splitLine(data, atEOF)
 		l.unended = advance > 0 && advance == len(line)
-		return advance, line, err
+		return advance, line, nil
 	})
 	return l
 }
 
-func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
+func splitLine(data []byte, atEOF bool) (advance int, line []byte) {
 	end := bytes.IndexAny(data, "\r\n")
 	switch {
 	case end < 0 && atEOF && len(data) > 0:
-		return len(data), data, nil
+		return len(data), data
 	case end < 0, data[end] == '\r' && end+1 == len(data) && !atEOF:
-		return 0, nil, nil
+		return 0, nil
 	case bytes.HasPrefix(data[end:], []byte("\r\n")):
-		return end + 2, data[:end], nil
+		return end + 2, data[:end]
 	default:
-		return end + 1, data[:end], nil
+		return end + 1, data[:end]
 	}
 }
 
@@ -79,7 +79,7 @@ func previewLines(preview []byte) []string {
 	const most = 50
 	var first []string
 	for len(preview) > 0 && len(first) < most {
-		advance, line, _ := splitLine(preview, true)
+		advance, line := splitLine(preview, true)
 		first = append(first, string(line))
 		preview = preview[advance:]
 	}

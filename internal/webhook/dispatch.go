@@ -138,10 +138,9 @@ func (s *Service) sendDue(ctx context.Context, hook *Stored, round *Round) error
 
 func (r *Round) record(messages []Message, outcomes []error, now time.Time) {
 	for i, message := range messages {
-		switch err := outcomes[i]; {
-		case err == nil:
+		if err := outcomes[i]; err == nil {
 			r.Sent = append(r.Sent, message)
-		default:
+		} else {
 			message.Attempts++
 			message.DueAt = now.Add(backOff(message.Attempts, maxRetryDelay))
 			r.Failed = append(r.Failed, message)

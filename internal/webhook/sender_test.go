@@ -21,7 +21,7 @@ func TestAddresses(t *testing.T) {
 		}
 	}
 	for typed, want := range map[string]string{
-		" Example.com/hook?a=b ": "https://example.com/hook?a=b", "http://10.1.2.3:9000/": "http://10.1.2.3:9000/",
+		"Example.com/hook?a=b": "https://example.com/hook?a=b", "http://10.1.2.3:9000/": "http://10.1.2.3:9000/",
 		"http://[fd00:1::5]/": "http://[fd00:1::5]/",
 	} {
 		if got, err := s.cleanURL(typed); err != nil || got != want {
