@@ -1,8 +1,10 @@
 package click
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -57,12 +59,12 @@ func (s *segment) measure() error {
 	return errors.Join(err, file.Close())
 }
 
-func (s *segment) count(visits, bytes int64, at time.Time) {
+func (s *segment) count(visits, size int64, at time.Time) {
 	if s.bytes == 0 {
 		s.since = at
 	}
 	s.visits += visits
-	s.bytes += bytes
+	s.bytes += size
 }
 
 // write appends a frame to the file. A failure seals the segment, since it may leave part of the frame behind.
@@ -87,6 +89,14 @@ func (s *segment) seal() {
 		_ = s.file.Close() // every write has reported its own failure
 	}
 	s.file, s.sealed = nil, true
+}
+
+// open reads a sealed segment.
+func (s *segment) open() (io.ReadCloser, error) {
+	if s.path == "" {
+		return io.NopCloser(bytes.NewReader(s.held)), nil
+	}
+	return os.Open(s.path)
 }
 
 func (s *segment) remove() error {

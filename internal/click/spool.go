@@ -1,10 +1,8 @@
 package click
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"math/rand/v2"
 	"os"
@@ -65,7 +63,7 @@ func (s *spool) readWriter() error {
 	if s.writer, err = strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
 		return nil
 	}
-	s.writer = rand.Int64N(1 << 48) //nolint:gosec // distinct, not secret
+	s.writer = randomID()
 	return os.WriteFile(path, fmt.Appendln(nil, s.writer), 0o600)
 }
 
@@ -110,9 +108,7 @@ func (s *spool) append(f *frame, now time.Time) bool {
 	case s.held+size > maxHeldBytes:
 		return false
 	default:
-		seg := s.openSegment(false)
-		seg.held = append(seg.held, f.data...)
-		s.held += size
+		s.hold(f.data)
 	}
 
 	seg := s.segments[len(s.segments)-1]
@@ -127,34 +123,50 @@ func (s *spool) appendToDisk(data []byte) error {
 	if s.onDisk+int64(len(data)) > s.limit {
 		return errors.New("it has reached --spool-limit")
 	}
-	seg := s.openSegment(true)
-	err := seg.write(data)
-	if err != nil && seg.bytes == 0 {
-		// No whole frame is in the file, so it does no harm if it cannot be removed.
-		_ = seg.remove()
-		s.segments = s.segments[:len(s.segments)-1]
+	if seg := s.unsealed(); seg != nil && seg.path != "" {
+		return seg.write(data)
 	}
-	return err
+	seg := s.nextSegment()
+	seg.path = filepath.Join(s.dir, seg.name())
+	if err := seg.write(data); err != nil {
+		_ = seg.remove() // no whole frame is in the file, so it does no harm if it stays
+		return err
+	}
+	s.push(seg)
+	return nil
 }
 
-// openSegment returns the last segment if it is open and of the kind asked for, and starts one otherwise.
-func (s *spool) openSegment(onDisk bool) *segment {
-	if n := len(s.segments); n > 0 {
-		last := s.segments[n-1]
-		if !last.sealed && (last.path != "") == onDisk {
-			return last
-		}
+// hold appends to memory.
+func (s *spool) hold(data []byte) {
+	seg := s.unsealed()
+	if seg == nil || seg.path != "" {
+		seg = s.nextSegment()
+		s.push(seg)
+	}
+	seg.held = append(seg.held, data...)
+	s.held += int64(len(data))
+}
+
+// unsealed returns the segment that takes frames, or nil.
+func (s *spool) unsealed() *segment {
+	if n := len(s.segments); n > 0 && !s.segments[n-1].sealed {
+		return s.segments[n-1]
+	}
+	return nil
+}
+
+func (s *spool) nextSegment() *segment {
+	return &segment{sequence: s.sequence + 1, batch: randomID()}
+}
+
+func (s *spool) push(seg *segment) {
+	if last := s.unsealed(); last != nil {
 		last.seal()
 	}
-	s.sequence++
-	seg := &segment{sequence: s.sequence, batch: rand.Int64N(1 << 48)} //nolint:gosec // distinct, not secret
-	if onDisk {
-		seg.path = filepath.Join(s.dir, seg.name())
-	}
-	s.segments = append(s.segments, seg)
-	s.links = linkEstimate{}
-	return seg
+	s.segments, s.sequence, s.links = append(s.segments, seg), seg.sequence, linkEstimate{}
 }
+
+func randomID() int64 { return rand.Int64N(1 << 48) } //nolint:gosec // distinct, not secret
 
 // oldest seals and returns the first segment, or returns nil when the spool is empty.
 func (s *spool) oldest() *segment {
@@ -166,14 +178,6 @@ func (s *spool) oldest() *segment {
 	s.segments[0].seal()
 	s.segments[0].taken = true
 	return s.segments[0]
-}
-
-// open reads a sealed segment.
-func (s *spool) open(seg *segment) (io.ReadCloser, error) {
-	if seg.path == "" {
-		return io.NopCloser(bytes.NewReader(seg.held)), nil
-	}
-	return os.Open(seg.path)
 }
 
 // finish forgets the first segment, which the database now has. The next batch will replace this one's marks,

@@ -91,7 +91,7 @@ func (j *job) cycle() time.Duration {
 
 func (c *Counter) load(ctx context.Context, seg *segment) (*batch, error) {
 	c.spool.sync() // a batch must still be the same batch after a power cut
-	r, err := c.spool.open(seg)
+	r, err := seg.open()
 	if errors.Is(err, os.ErrNotExist) {
 		c.log.Error("clicks are lost: their spool file was removed", "file", seg.path, "clicks", seg.visits)
 		c.dropped.Add(seg.visits)
