@@ -1,6 +1,7 @@
 package web
 
 import (
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -69,7 +70,9 @@ func (d *dashboard) renderLinks(r *request, shorten *form) (err error) {
 	if err := p.Filter.absorb(d.fillList(r, p)); err != nil {
 		return err
 	}
-	p.Filter.gather()
+	if p.Filter.gather(); !p.Filter.valid() {
+		p.status = http.StatusUnprocessableEntity
+	}
 	return d.render(r, "links", p)
 }
 

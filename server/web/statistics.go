@@ -69,6 +69,9 @@ func readReport(r *request, f *form, read func(click.Query) (click.Stats, error)
 }
 
 func breakdowns(stats click.Stats) []breakdown {
+	if stats.Clicks == 0 {
+		return nil
+	}
 	var list []breakdown
 	add := func(b breakdown, counts []click.NameCount, name func(string) string) {
 		for i, count := range counts {

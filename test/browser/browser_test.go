@@ -33,9 +33,8 @@ func run(t *testing.T, script string) {
 	}
 	node := exec.CommandContext(t.Context(), "node", "--test-reporter=spec", script)
 	node.Env = append(os.Environ(), "CHROMIUM="+chromium, "SAMPLE="+string(sample))
-	output, err := node.CombinedOutput()
-	t.Logf("%s", output)
-	if err != nil {
+	node.Stdout, node.Stderr = t.Output(), t.Output()
+	if err := node.Run(); err != nil {
 		t.Fatal(err)
 	}
 }
