@@ -1,8 +1,92 @@
 package server
 
-import "context"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"linkfold/bot"
+	"linkfold/bot/wire"
+	"linkfold/internal/job"
+)
+
+// SlackApp is the flags that shape the Slack app, which the server and its manifest share.
+type SlackApp struct {
+	Command  string `name:"slack-command"   default:"/shorten" help:"Name of the slash command, for the manifest and for hints." placeholder:"/NAME"`
+	AppToken string `name:"slack-app-token" help:"App-level token (xapp-…). Turns on Socket Mode, which needs no public address."  placeholder:"TOKEN"`
+}
 
 // SlackFlags is this part's flags.
-type SlackFlags struct{}
+type SlackFlags struct {
+	SigningSecret    string `name:"slack-signing-secret" help:"The app's signing secret. Turns on the /-/slack/ routes."                                      placeholder:"SECRET"`
+	BotToken         string `name:"slack-bot-token"      help:"Bot token (xoxb-…), for forms, Home, unfurls, reminders, time zones and the check for guests." placeholder:"TOKEN"`
+	SlackApp         `embed:""`
+	APIURL           string `name:"slack-api-url"           default:"https://slack.com/api/" help:"Address of Slack's Web API."                       placeholder:"URL"`
+	ReminderSchedule string `name:"slack-reminder-schedule" default:"*/10 * * * *"           help:"When to look for links that are about to expire." placeholder:"CRON"`
+}
 
-func (s *Server) startSlack(context.Context) error { return nil }
+var slashCommand = regexp.MustCompile(`^/[\p{Ll}\p{Lo}\d_-]{1,31}$`)
+
+// Name returns the slash command with its slash.
+func (a SlackApp) Name() (string, error) {
+	name := "/" + strings.TrimPrefix(strings.ToLower(strings.TrimSpace(a.Command)), "/")
+	if !slashCommand.MatchString(name) {
+		return "", errors.New("--slack-command: give one word of at most 31 letters, digits, - and _, such as /shorten")
+	}
+	return name, nil
+}
+
+func (s *Server) startSlack(context.Context) error {
+	flags := s.config.Slack
+	secret, botToken, appToken := strings.TrimSpace(flags.SigningSecret), strings.TrimSpace(flags.BotToken), strings.TrimSpace(flags.AppToken)
+	command, err := flags.Name()
+	if err != nil {
+		return err
+	}
+	api, err := url.Parse(flags.APIURL)
+	if err != nil || api.Host == "" || api.Scheme != "https" && api.Scheme != "http" {
+		return errors.New("--slack-api-url: give an address such as https://slack.com/api/")
+	}
+	reminders, err := job.ParseSchedule(flags.ReminderSchedule)
+	if err != nil {
+		return fmt.Errorf("--slack-reminder-schedule: %w", err)
+	}
+	if secret+botToken+appToken == "" {
+		return nil
+	}
+	if secret+appToken == "" {
+		s.Log.Warn("no request from Slack can arrive: --slack-bot-token needs --slack-signing-secret or --slack-app-token beside it")
+	}
+
+	client := wire.NewClient(api, botToken, appToken)
+	slackBot, err := bot.New(bot.Options{
+		Slack: client, HasToken: botToken != "", Command: command,
+		Links: s.Links, Accounts: s.Accounts, Stats: s.Stats, Store: s.Store, Now: s.Now, Log: s.Log,
+	})
+	if err != nil {
+		return err
+	}
+	dispatcher := wire.NewDispatcher(slackBot, s.Log)
+	s.onClose(func() error { defer client.Close(); return dispatcher.Close() })
+	if secret != "" {
+		signed := s.observe("slack", dispatcher.HTTP(secret, s.Now))
+		for _, path := range []string{wire.CommandsPath, wire.InteractionsPath, wire.EventsPath} {
+			s.mux.Handle("POST "+path, signed)
+		}
+	}
+	if appToken != "" {
+		s.background(func(ctx context.Context) { dispatcher.Socket(ctx, client.Client) })
+	}
+	if botToken != "" {
+		s.background(slackBot.CheckToken)
+		s.jobs.Add(job.Job{Name: "slack-reminders", Schedule: reminders, Run: slackBot.Remind})
+		s.jobs.Add(job.Job{Name: "slack-tidy", Schedule: cron.Every(time.Hour), Run: slackBot.Prune})
+	}
+	return nil
+}

@@ -26,6 +26,8 @@ type commands struct {
 
 	Copy copyCommand `cmd:"" help:"Copy a whole, stopped installation into an empty database."`
 
+	Slack slackCommand `cmd:"" help:"Set up the Slack app."`
+
 	Archive archiveCommand `cmd:"" help:"Move expired and used-up links to the archive, once."`
 
 	Migrate migrateCommand `cmd:"" help:"Create or migrate the database, and exit."`

@@ -1,0 +1,199 @@
+// Package grammar reads what people type after the slash command. It decides
+// what was asked for and nothing else: whether a URL, an alias or a limit is
+// acceptable is the core's business.
+package grammar
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// MaxURLs is the most URLs that one command takes, so that its reply fits one message.
+const MaxURLs = 20
+
+// Verb is what a command asks for.
+type Verb string
+
+// The verbs. Form is a command with no text at all.
+const (
+	Form    Verb = "form"
+	Shorten Verb = "shorten"
+	Help    Verb = "help"
+	List    Verb = "list"
+	Info    Verb = "info"
+	Stats   Verb = "stats"
+	Edit    Verb = "edit"
+	Expire  Verb = "expire"
+	Archive Verb = "archive"
+	Restore Verb = "restore"
+	QR      Verb = "qr"
+	Login   Verb = "login"
+	WhoAmI  Verb = "whoami"
+)
+
+// Command is one parsed slash command.
+type Command struct {
+	Verb Verb
+	// Link is the code or short URL that the verb acts on.
+	Link string
+	// Search holds the words after "list".
+	Search string
+	// Period is how far back "stats" looks; zero leaves it to the caller.
+	Period time.Duration
+	Options
+}
+
+// Options are the settings of a link. A nil field was not mentioned; one that
+// points at its zero value was cleared, as by "expires never".
+type Options struct {
+	URLs    []string
+	Alias   string
+	Domain  string
+	Title   *string
+	Tags    *[]string
+	Starts  *time.Time
+	Expires *time.Time
+	Max     *int
+	New     bool
+	Share   bool
+}
+
+// Changes reports whether the options would alter an existing link.
+func (o Options) Changes() bool {
+	return len(o.URLs) > 0 || o.Title != nil || o.Tags != nil || o.Starts != nil || o.Expires != nil || o.Max != nil
+}
+
+// Parser reads commands for one person at one moment.
+type Parser struct {
+	// Name is the slash command as it is installed; advice quotes it.
+	Name string
+	// Now is the present, in the zone in which dates are read.
+	Now time.Time
+}
+
+// Parse reads the text of a slash command. Every error is a fault.Error whose
+// message says how to mend it.
+func (p Parser) Parse(text string) (Command, error) {
+	words := split(text)
+	if len(words) == 0 {
+		return Command{Verb: Form}, nil
+	}
+	verb, rest := verbOf(words[0]), words[1:]
+	switch verb {
+	case Help, Login, WhoAmI:
+		return Command{Verb: verb}, nil
+	case List:
+		return Command{Verb: List, Search: searchWords(rest)}, nil
+	case Shorten:
+		return p.shorten(rest)
+	case "":
+		if err := p.unknownVerb(words[0]); err != nil {
+			return Command{}, err
+		}
+		return p.shorten(words)
+	case Stats:
+		return p.stats(rest)
+	default:
+		return p.onLink(verb, rest)
+	}
+}
+
+// verbOf returns the verb that w spells, or "".
+func verbOf(w word) Verb {
+	switch name := w.bare(); name {
+	case "help", "list", "info", "stats", "edit", "expire", "archive", "restore", "qr", "login", "whoami", "shorten":
+		return Verb(name)
+	case "?", "h", "usage":
+		return Help
+	case "ls", "search", "find":
+		return List
+	case "stat", "statistics":
+		return Stats
+	case "unarchive":
+		return Restore
+	case "signin", "dashboard":
+		return Login
+	}
+	return ""
+}
+
+func (p Parser) shorten(words []word) (Command, error) {
+	if !hasURL(words) {
+		return Command{}, p.noURL()
+	}
+	options, err := p.options(Shorten, words)
+	switch {
+	case err != nil:
+		return Command{}, err
+	case len(options.URLs) == 0:
+		return Command{}, p.noURL()
+	case len(options.URLs) > MaxURLs:
+		return Command{}, mistake("That is %d URLs, and one command takes %d. Send them in parts.", len(options.URLs), MaxURLs)
+	case len(options.URLs) > 1 && options.Alias != "":
+		return Command{}, mistake("An alias names one link, and I found %d URLs. Shorten them one at a time, or leave out `as`.", len(options.URLs))
+	}
+	return Command{Verb: Shorten, Options: options}, nil
+}
+
+// onLink reads a verb whose first word names a link. That word is never an
+// option, so a link may be called "new" or "max".
+func (p Parser) onLink(verb Verb, words []word) (Command, error) {
+	if len(words) == 0 || words[0].text == "" {
+		return Command{}, mistake("Which link? Give its code or its short URL: `%s`.", p.usage(verb))
+	}
+	rest := words[1:]
+	if verb == Expire && (len(rest) == 0 || optionOf(rest[0]) != optExpires) {
+		rest = append([]word{{text: string(optExpires)}}, rest...)
+	}
+	options, err := p.options(verb, rest)
+	if err != nil {
+		return Command{}, err
+	}
+	if len(options.URLs) > 1 {
+		return Command{}, mistake("A link has one destination, and I found %d. Use `%s`.", len(options.URLs), p.usage(Edit))
+	}
+	return Command{Verb: verb, Link: words[0].text, Options: options}, nil
+}
+
+// stats reads "stats [LINK] [PERIOD]". A lone word is a period only when it is
+// too short to be a generated code, as "30d" is.
+func (p Parser) stats(words []word) (Command, error) {
+	if period, ok := periodOf(words); len(words) == 0 || ok && (len(words) > 1 || len(words[0].text) < 4) {
+		return Command{Verb: Stats, Period: period}, nil
+	}
+	end := 1
+	for end < len(words) && optionOf(words[end]) == "" {
+		end++
+	}
+	period, ok := periodOf(words[1:end])
+	if end > 1 && !ok {
+		return Command{}, mistake("I could not read %s as a period. Use `24h`, `7d`, `30d` or `1y`, or anything up to five years.", quote(join(words[1:end])))
+	}
+	command, err := p.onLink(Stats, append(words[:1:1], words[end:]...))
+	command.Period = period
+	return command, err
+}
+
+// searchWords drops the scheme of a pasted URL, which Slack may have added.
+func searchWords(words []word) string {
+	parts := make([]string, len(words))
+	for i, w := range words {
+		parts[i] = strings.TrimPrefix(strings.TrimPrefix(w.text, "https://"), "http://")
+	}
+	return strings.Join(parts, " ")
+}
+
+// usage is one line that shows how verb is typed.
+func (p Parser) usage(verb Verb) string {
+	switch verb {
+	case Shorten:
+		return p.Name + " URL as ALIAS expires 7d"
+	case Edit:
+		return p.Name + ` edit CODE NEW-URL title "…"`
+	case Expire:
+		return p.Name + " expire CODE 7d"
+	default:
+		return fmt.Sprintf("%s %s CODE", p.Name, verb)
+	}
+}

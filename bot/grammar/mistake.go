@@ -1,0 +1,117 @@
+package grammar
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"linkfold/internal/fault"
+)
+
+// mistake is an error for the person who typed the command. Its message marks
+// what to type with backticks.
+func mistake(format string, args ...any) error {
+	return fault.New(fault.InvalidInput, "", format, args...)
+}
+
+// quote repeats the person's own words, briefly, inside a message.
+func quote(text string) string {
+	const most = 40
+	runes := []rune(strings.ReplaceAll(text, "`", "'"))
+	if len(runes) > most {
+		runes = append(runes[:most], '…')
+	}
+	return "“" + string(runes) + "”"
+}
+
+func hasURL(words []word) bool { return slices.ContainsFunc(words, word.isURL) }
+
+// noURL explains a command that has neither a verb nor a destination.
+func (p Parser) noURL() error {
+	return mistake("I found no URL in that. If you pasted linked text, Slack passed on only its words: "+
+		"paste the address itself, as in `%[1]s https://example.com/page`. `%[1]s help` lists all I can do.", p.Name)
+}
+
+// unknownVerb returns advice when w looks like an attempt at a verb.
+func (p Parser) unknownVerb(w word) error {
+	if w.isURL() || optionOf(w) != "" {
+		return nil
+	}
+	name := w.bare()
+	if slices.Contains([]string{"delete", "remove", "rm", "disable"}, name) {
+		return mistake("To switch a link off, use `%s`. You can restore it later.", p.usage(Archive))
+	}
+	if near := nearest(name, []Verb{Help, List, Info, Stats, Edit, Expire, Archive, Restore, Login}); near != "" {
+		return mistake("%s is neither a URL nor a command. Did you mean `%s %s`?", quote(w.text), p.Name, near)
+	}
+	return nil
+}
+
+// stray explains a word that is neither a URL nor an option.
+func (p Parser) stray(verb Verb, w word, after []word) error {
+	allowed := optionsFor(verb)
+	unknown := "I don't know what to do with " + quote(w.shown()) + "."
+	if near := nearest(w.bare(), allowed); near != "" && near != optURL {
+		return mistake("%s Did you mean `%s`?", unknown, near)
+	}
+	if verb != Shorten {
+		return mistake("%s Use `%s`.", unknown, p.usage(verb))
+	}
+	var guesses []string
+	if text := join(append([]word{w}, after[:phrase(after)]...)); p.isExpiry(text) {
+		guesses = append(guesses, "`expires "+text+"` to end the link then")
+	}
+	if len(w.text) <= 64 && !strings.ContainsFunc(w.text, func(r rune) bool { return !isAlphanumeric(r) && r != '-' && r != '_' }) {
+		guesses = append(guesses, "`as "+w.text+"` to give the link that name")
+	}
+	if len(guesses) == 0 {
+		return mistake("%s Use `%s`; write a space inside a URL as `%%20`.", unknown, p.usage(verb))
+	}
+	return mistake("%s Write %s.", unknown, strings.Join(guesses, ", or "))
+}
+
+func (p Parser) isExpiry(text string) bool {
+	_, err := p.Expiry(text)
+	return err == nil
+}
+
+// misplaced explains an option that verb does not take.
+func (p Parser) misplaced(verb Verb, name option) error {
+	if name == optAlias {
+		return mistake("A link keeps its code for ever, so that copies of it go on working. For another name, make another link: `%s URL as ALIAS`.", p.Name)
+	}
+	return mistake("`%s` does not go with `%s`. Use `%s`.", name, verb, p.usage(verb))
+}
+
+// missing explains an option without its value.
+func missing(name option) error {
+	example := map[option]string{
+		optAlias:   "a name, as in `as launch`",
+		optExpires: "a time: " + expiryExamples,
+		optStarts:  "a time, as in `starts monday 9:00`",
+		optMax:     "a number of clicks, as in `max 100`",
+		optTitle:   "some text, as in `title \"Q3 plan\"`",
+		optTag:     "a name, as in `tag launch`",
+		optDomain:  "one of your short domains, as in `domain go.example.com`",
+	}
+	return mistake("`%s` needs %s.", name, example[name])
+}
+
+// nearest returns the candidate that typed is a slip of the fingers for, or "".
+func nearest[T ~string](typed string, candidates []T) T {
+	if len(typed) < 3 || len(typed) > 12 {
+		return ""
+	}
+	for _, candidate := range candidates {
+		name := string(candidate)
+		slips := levenshtein.ComputeDistance(typed, name)
+		if len(name) > 2 && (slips <= 1 || slips == 2 && (len(name) > 5 || sorted(typed) == sorted(name))) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+// sorted makes words with swapped letters equal.
+func sorted(s string) string { return string(slices.Sorted(slices.Values([]rune(s)))) }

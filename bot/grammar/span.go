@@ -1,0 +1,97 @@
+package grammar
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	day  = 24 * time.Hour
+	year = 365 * day
+	// maxYears is how far ahead a span may reach, well inside a Duration.
+	maxYears = 100
+)
+
+// span is a length of time. Months and years follow the calendar; all else is exact.
+type span struct {
+	months int
+	exact  time.Duration
+}
+
+var spanPart = regexp.MustCompile(`^(?:and )?(\d+(?:\.\d+)?|an? |one ) ?([a-z]+) ?`)
+
+// spanOf reads "7d", "2 hours", "a week" or "1d 12h", in lower case.
+func spanOf(text string) (span, bool) {
+	var months, seconds float64
+	for rest := text; rest != ""; {
+		part := spanPart.FindStringSubmatch(rest)
+		if part == nil {
+			return span{}, false
+		}
+		rest = rest[len(part[0]):]
+		count := 1.0
+		if !strings.HasSuffix(part[1], " ") {
+			count, _ = strconv.ParseFloat(part[1], 64) // The pattern admits only numbers; too large a one is infinite.
+		}
+		unit, ok := unitOf(part[2])
+		if !ok {
+			return span{}, false
+		}
+		months += count * float64(unit.months)
+		seconds += count * unit.exact.Seconds()
+	}
+	if text == "" || months != math.Trunc(months) || months > 12*maxYears || seconds > (maxYears*year).Seconds() {
+		return span{}, false
+	}
+	return span{int(months), time.Duration(math.Round(seconds)) * time.Second}, true
+}
+
+func unitOf(name string) (span, bool) {
+	switch name {
+	case "s", "sec", "secs", "second", "seconds":
+		return span{exact: time.Second}, true
+	case "m", "min", "mins", "minute", "minutes":
+		return span{exact: time.Minute}, true
+	case "h", "hr", "hrs", "hour", "hours":
+		return span{exact: time.Hour}, true
+	case "d", "day", "days":
+		return span{exact: day}, true
+	case "w", "wk", "wks", "week", "weeks":
+		return span{exact: 7 * day}, true
+	case "mo", "mos", "month", "months":
+		return span{months: 1}, true
+	case "y", "yr", "yrs", "year", "years":
+		return span{months: 12}, true
+	}
+	return span{}, false
+}
+
+// after adds the span to t. A month after 31 January is the last of February.
+func (s span) after(t time.Time) time.Time {
+	if s.months > 0 {
+		moved := t.AddDate(0, s.months, 0)
+		if moved.Day() != t.Day() {
+			moved = moved.AddDate(0, 0, -moved.Day())
+		}
+		t = moved
+	}
+	return t.Add(s.exact)
+}
+
+// periodOf reads how far back statistics look: "30d", "last week", "year".
+func periodOf(words []word) (time.Duration, bool) {
+	text := strings.ToLower(join(words))
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "last "), "past ")
+	if _, ok := unitOf(text); ok && len(text) > 2 {
+		text = "1" + text
+	}
+	s, ok := spanOf(text)
+	period := s.exact + time.Duration(s.months/12)*year + time.Duration(s.months%12)*30*day
+	if !ok || period < time.Hour || period > 5*year {
+		return 0, false
+	}
+	return period, true
+}

@@ -1,0 +1,207 @@
+package grammar
+
+import (
+	"net/netip"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+// word is one unit of a command, with Slack's markup taken off.
+type word struct {
+	// text is the word itself, or the target of a link.
+	text string
+	// label is what the person saw where Slack sent a link.
+	label string
+	// quoted words are values whatever they spell.
+	quoted bool
+	// unclosed marks the word that follows a quotation mark without a partner.
+	unclosed bool
+}
+
+const (
+	dashes = "-—–"
+	// invisible characters ride along with pasted text.
+	invisible = "\u200b\u200e\u200f\u2060\ufeff\u202a\u202c"
+	// doubleQuotes and singleQuotes close one another freely: keyboards and
+	// languages disagree on which way they curl.
+	doubleQuotes = `"“”„«»`
+	singleQuotes = `'‘’‚`
+	// emphasis is the formatting that wraps a paste.
+	emphasis = "`*_~"
+)
+
+// assignment matches the "title=" of title="Q3 plan", and "expires:" alike.
+var assignment = regexp.MustCompile(`^[-—–]{0,2}[A-Za-z]{2,12}[=:]`)
+
+// split cuts text into words, in time linear in its length.
+func split(text string) []word {
+	var words []word
+	rest := strings.ToValidUTF8(text, "\ufffd")
+	// spent holds the quotation marks that have no closing partner further on.
+	spent := ""
+	for {
+		rest = strings.TrimLeftFunc(rest, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(invisible, r) })
+		if rest == "" {
+			return words
+		}
+		if name := assignment.FindString(rest); name != "" && optionOf(word{text: name[:len(name)-1]}) != "" {
+			words, rest = append(words, word{text: name[:len(name)-1]}), rest[len(name):]
+			continue
+		}
+		first, size := utf8.DecodeRuneInString(rest)
+		marks := quotesLike(first)
+		if marks != "" && !strings.ContainsRune(spent, first) {
+			if inner, after, ok := cutQuoted(rest[size:], marks); ok {
+				words, rest = append(words, quotedWord(inner)), after
+				continue
+			}
+			spent += marks
+		}
+		var raw string
+		raw, rest = cutWord(rest)
+		if w := plainWord(raw); w.text != "" {
+			w.unclosed = marks == doubleQuotes
+			words = append(words, w)
+		}
+	}
+}
+
+func quotesLike(r rune) string {
+	for _, marks := range []string{doubleQuotes, singleQuotes} {
+		if strings.ContainsRune(marks, r) {
+			return marks
+		}
+	}
+	return ""
+}
+
+// cutQuoted cuts s at the first of marks that ends a word, so that the
+// apostrophe of ‘Q3’s plan’ stays inside.
+func cutQuoted(s, marks string) (inner, after string, ok bool) {
+	for i, r := range s {
+		if !strings.ContainsRune(marks, r) {
+			continue
+		}
+		after = s[i+utf8.RuneLen(r):]
+		if next, _ := utf8.DecodeRuneInString(after); after == "" || unicode.IsSpace(next) {
+			return s[:i], after, true
+		}
+	}
+	return "", "", false
+}
+
+// cutWord cuts s at the first space outside Slack's <target|label>.
+func cutWord(s string) (raw, rest string) {
+	linked := false
+	for i := 0; i < len(s); {
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if unicode.IsSpace(r) {
+			return s[:i], s[i:]
+		}
+		if r == '<' {
+			// Two links with only a comma between them are two words.
+			if linked {
+				return s[:i], s[i:]
+			}
+			if end := strings.IndexAny(s[i+1:], "<>"); end > 0 && s[i+1+end] == '>' && !strings.HasPrefix(s[i+1:], " ") {
+				size, linked = end+2, true
+			}
+		}
+		i += size
+	}
+	return s, ""
+}
+
+func quotedWord(inner string) word {
+	if inner = strings.TrimSpace(inner); inner != "" && markup.FindString(inner) == inner {
+		w := plainWord(inner)
+		w.quoted = true
+		return w
+	}
+	return word{text: readable(inner), quoted: true}
+}
+
+func plainWord(raw string) word {
+	raw = unwrap(strings.TrimRight(raw, invisible))
+	if at := markup.FindStringIndex(raw); at != nil && !strings.ContainsFunc(decode(raw[:at[0]]+raw[at[1]:]), isAlphanumeric) {
+		if target, label := linkOf(raw[at[0]:at[1]]); target != "" {
+			return word{text: target, label: label}
+		}
+	}
+	if scheme.MatchString(raw) {
+		return word{text: decode(raw)}
+	}
+	text := readable(raw)
+	// <https://example.com> as mail programs write it, with the brackets escaped.
+	if inner := strings.TrimSuffix(strings.TrimPrefix(text, "<"), ">"); len(inner) == len(text)-2 && scheme.MatchString(inner) {
+		text = inner
+	}
+	return word{text: text}
+}
+
+// unwrap strips the pairs of emphasis marks or parentheses around a word. An
+// alias may begin and end with "_", so that pair comes off only a URL.
+func unwrap(s string) string {
+	for len(s) > 2 {
+		first, last, inner := s[0], s[len(s)-1], s[1:len(s)-1]
+		paired := first == last && strings.IndexByte(emphasis, first) >= 0 || first == '(' && last == ')'
+		if !paired || first == '_' && !strings.Contains(inner, ".") {
+			break
+		}
+		s = inner
+	}
+	return strings.Trim(s, "`")
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// shown is the word as the person saw it.
+func (w word) shown() string {
+	if w.label != "" {
+		return w.label
+	}
+	return w.text
+}
+
+// bare is the word as a verb or an option: in lower case, without a flag's dashes.
+func (w word) bare() string {
+	if w.quoted || w.label != "" {
+		return ""
+	}
+	return strings.ToLower(strings.TrimLeft(w.text, dashes))
+}
+
+// isURL reports whether the word is meant as a destination: it has a scheme,
+// or starts with an address or a name under a real top-level domain.
+func (w word) isURL() bool {
+	if w.label != "" || scheme.MatchString(w.text) {
+		return true
+	}
+	host, _, hasPath := strings.Cut(w.text, "/")
+	if end := strings.IndexAny(host, ":?#,;"); end >= 0 {
+		host, hasPath = host[:end], hasPath || host[end] == ':'
+	}
+	dot := strings.LastIndexByte(host, '.')
+	if dot < 1 || dot == len(host)-1 || strings.ContainsAny(host, "@ ") || w.unclosed {
+		return false
+	}
+	if _, err := netip.ParseAddr(host); err == nil {
+		return true
+	}
+	tld := strings.ToLower(host[dot+1:])
+	_, known := publicsuffix.PublicSuffix("a." + tld)
+	first, _ := utf8.DecodeRuneInString(tld)
+	return known || unicode.IsLetter(first) && (hasPath || first > unicode.MaxASCII)
+}
+
+func join(words []word) string {
+	parts := make([]string, len(words))
+	for i, w := range words {
+		parts[i] = w.shown()
+	}
+	return strings.Join(parts, " ")
+}

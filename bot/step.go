@@ -1,0 +1,163 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"linkfold/bot/view"
+	"linkfold/internal/click"
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+)
+
+// The steps in this file are shared by commands, buttons, shortcuts and forms.
+
+const (
+	day = 24 * time.Hour
+	// maxSearchBytes lets a search, escaped as JSON, fit a button's value beside a cursor.
+	maxSearchBytes = 200
+)
+
+// shorten makes a link like draft for each of urls.
+func (s *session) shorten(ctx context.Context, urls []string, draft link.Draft, share bool) (view.Page, error) {
+	drafts := make([]link.Draft, len(urls))
+	for i, url := range urls {
+		draft.URL = url
+		drafts[i] = draft
+	}
+	results, err := s.Links.CreateMany(ctx, s.actor, drafts)
+	if err != nil {
+		return view.Page{}, err
+	}
+	var made []*link.Link
+	for _, result := range results {
+		if result.Err == nil {
+			made = append(made, result.Link)
+		}
+	}
+	if len(made) == 0 {
+		return view.Page{}, results[0].Err
+	}
+	if s.changed = true; share {
+		s.toShare = made
+	}
+	return s.reader.Shortened(urls, results), nil
+}
+
+func (s *session) update(ctx context.Context, key link.Key, patch link.Patch) (view.Page, error) {
+	l, err := s.Links.Update(ctx, s.actor, key, patch)
+	return s.announce(view.Saved, l, err)
+}
+
+func (s *session) archive(ctx context.Context, l *link.Link) (view.Page, error) {
+	l, err := s.Links.Archive(ctx, s.actor, l.Key)
+	return s.announce(view.Archived, l, err)
+}
+
+// restore applies the expiry and the click limit of patch, if it has them.
+func (s *session) restore(ctx context.Context, l *link.Link, patch link.Patch) (view.Page, error) {
+	// To the core's Restore, "never" and "none" would mean "as it is".
+	var lifted link.Patch
+	lifted.ExpiresAt.Given = patch.ExpiresAt.Given && patch.ExpiresAt.Value == nil
+	lifted.MaxClicks.Given = patch.MaxClicks.Given && patch.MaxClicks.Value == nil
+	if lifted.ExpiresAt.Given || lifted.MaxClicks.Given {
+		if _, err := s.Links.Update(ctx, s.actor, l.Key, lifted); err != nil {
+			return view.Page{}, err
+		}
+	}
+	restored, err := s.Links.Restore(ctx, s.actor, l.Key, patch.ExpiresAt.Value, patch.MaxClicks.Value)
+	if refusal := fault.From(err); refusal != nil && refusal.Field == string(view.FieldMax) {
+		err = fault.New(refusal.Code, refusal.Field, "%s Try `%s restore %s max %d`.", refusal.Message, s.Command, l.ShortURL, l.Spent+10)
+	}
+	return s.announce(view.Restored, restored, err)
+}
+
+// extend never shortens a link's life: the button may be pressed twice, or long after another edit.
+func (s *session) extend(ctx context.Context, l *link.Link, until time.Time) (view.Page, error) {
+	var err error
+	switch {
+	case l.ExpiresAt.IsZero() || !until.After(l.ExpiresAt):
+		return s.reader.Card(view.Shown, l), nil
+	case l.IsArchived():
+		l, err = s.Links.Restore(ctx, s.actor, l.Key, &until, nil)
+	default:
+		l, err = s.Links.Update(ctx, s.actor, l.Key, link.Patch{ExpiresAt: link.To(&until)})
+	}
+	return s.announce(view.Extended, l, err)
+}
+
+// announce shows the outcome of a change.
+func (s *session) announce(news view.News, l *link.Link, err error) (view.Page, error) {
+	if err != nil {
+		return view.Page{}, err
+	}
+	s.changed = true
+	return s.reader.Card(news, l), nil
+}
+
+func (s *session) qr(l *link.Link) view.Page { return view.QR(l, isPublic(s.Links.BaseURL())) }
+
+// page reads the caller's own links, except that a search covers all that they may reach.
+func (s *session) page(ctx context.Context, listing view.Listing, size int) (link.Page, error) {
+	query := link.Query{Filter: link.Filter{Search: listing.Search}, Order: listing.Order, After: listing.After, First: size}
+	if listing.Search == "" {
+		query.OwnerID = s.actor.User.ID
+	}
+	if listing.Archived {
+		query.Status = link.Archived
+	}
+	return s.Links.List(ctx, s.actor, query)
+}
+
+func (s *session) list(ctx context.Context, listing view.Listing) (view.Page, error) {
+	if len(listing.Search) > maxSearchBytes {
+		return view.Page{}, fault.New(fault.InvalidInput, "", "That search is longer than %d bytes. A few words of it will do.", maxSearchBytes)
+	}
+	page, err := s.page(ctx, listing, view.ListSize)
+	var archived link.Page
+	if err == nil && !listing.Archived && !page.HasNext {
+		archived, err = s.page(ctx, view.Listing{Search: listing.Search, Archived: true}, 0)
+	}
+	return s.reader.List(listing, page, archived.HasNext), err
+}
+
+func (s *session) publishHome(ctx context.Context, listing view.Listing) error {
+	page, err := s.page(ctx, listing, view.HomeSize)
+	if err != nil {
+		return err
+	}
+	return s.setHome(ctx, s.reader.Home(listing, page))
+}
+
+// stats covers l, or all the caller's own links if it is nil.
+func (s *session) stats(ctx context.Context, l *link.Link, period time.Duration) (view.Page, error) {
+	period = cmp.Or(period, 7*day)
+	query := statsQuery(s.reader.Now, period)
+	if l == nil {
+		stats, err := s.Stats.OfOwner(ctx, s.actor, s.actor.User.ID, "", query)
+		return s.reader.Stats(nil, period, query.Interval, stats), err
+	}
+	stats, err := s.Stats.OfLinks(ctx, s.actor, []*link.Link{l}, query)
+	if err != nil {
+		return view.Page{}, err
+	}
+	return s.reader.Stats(l, period, query.Interval, stats[0]), nil
+}
+
+// statsQuery covers period in whole intervals, the present one included, and few enough of them for a small chart.
+func statsQuery(now time.Time, period time.Duration) click.Query {
+	year, month, today := now.Date()
+	days := int((period + day - 1) / day)
+	query := click.Query{TimeZone: now.Location().String(), Interval: click.Day}
+	query.From = time.Date(year, month, today+1-days, 0, 0, 0, 0, now.Location())
+	switch {
+	case period <= 36*time.Hour:
+		query.Interval, query.From = click.Hour, time.Date(year, month, today, now.Hour()+1, 0, 0, 0, now.Location()).Add(-period)
+	case days > 180:
+		query.Interval = click.Month
+	case days > 45:
+		query.Interval = click.Week
+	}
+	return query
+}

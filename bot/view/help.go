@@ -1,0 +1,52 @@
+package view
+
+import (
+	"github.com/slack-go/slack"
+
+	"linkfold/internal/account"
+)
+
+// Help lists the commands, under the name that the slash command has.
+func Help(command string) Page {
+	line := func(typed string, does markup) markup { return code(command+typed) + "  " + does }
+	return Page{summary: "Type " + code(command+" URL") + " to shorten a link.", blocks: []slack.Block{
+		section(lines("*Shorten a link*",
+			line(" https://example.com/page", "one URL, or several"),
+			line("", "opens a form with every option"))),
+		section(lines("*Add any of these after the URL*",
+			"`as launch`  your own name for the link",
+			"`expires 7d`  or `tomorrow`, `friday 17:00`, `2031-03-04`, `never`",
+			"`starts monday 9:00`  does not work before then",
+			"`max 100`  ends after that many clicks",
+			"`title \"Q3 plan\"`  `tag launch`  `domain go.example.com`",
+			"`new`  a separate link, though you have one to this page",
+			"`share`  also posts it in this conversation")),
+		section(lines("*Look after your links*",
+			line(" list [words]", "your newest links, or a search"),
+			line(" info CODE", "where it leads, and its settings"),
+			line(" stats [CODE] [30d]", "clicks, with a chart"),
+			line(" edit CODE [URL] [options]", "on its own, opens a form"),
+			line(" expire CODE WHEN", "sets or clears the expiry"),
+			line(" archive CODE", "switches it off; `restore` brings it back"),
+			line(" qr CODE", "its QR code"),
+			line(" login", "signs you in to the dashboard"),
+			line(" whoami", "your account and role"))),
+		footnote("CODE can also be the whole short link. Only you see my replies, unless you share them."),
+	}}
+}
+
+// Login carries a one-time link to the dashboard. It stays out of the summary, which notifications show.
+func Login(url string) Page {
+	return Page{summary: "Your sign-in link is ready.", blocks: []slack.Block{
+		section("*" + anchor(url, "Sign in to the Linkfold dashboard") + "*"),
+		footnote("The link works once, for " + length(account.LoginTokenLifetime) + ". Keep it to yourself: whoever opens it is signed in as you."),
+	}}
+}
+
+// WhoAmI shows the reader's account, and the ID that an admin needs to join it to another.
+func (r Reader) WhoAmI(user account.User, subject string) Page {
+	return Page{summary: "Your Linkfold account", blocks: []slack.Block{
+		section("You are *" + short(user.Name, 100) + "*, with the role " + escape(string(user.Role)) + ". Dates that you type are read in " + r.zone() + "."),
+		footnote("If you also have an account made by an admin, they can join the two. Give them your Slack identity: " + code(subject)),
+	}}
+}

@@ -1,0 +1,120 @@
+package view
+
+import (
+	"cmp"
+
+	"github.com/slack-go/slack"
+
+	"linkfold/internal/link"
+)
+
+// How many links a page lists.
+const (
+	ListSize = 10
+	HomeSize = 20
+)
+
+// List shows a page of links as a message. archivedToo says that the same search also finds archived ones.
+func (r Reader) List(listing Listing, page link.Page, archivedToo bool) Page {
+	heading, none := markup("Your links"), "You have no links yet. Make one with "+code(r.Command+" URL")+"."
+	switch search := code(listing.Search); {
+	case listing.Search != "" && listing.Archived:
+		heading, none = "Archived links that match "+search, "No archived link matches "+search+"."
+	case listing.Search != "":
+		heading, none = "Links that match "+search, "No link in use has "+search+" in its code, title or destination."
+	case listing.Archived:
+		heading, none = "Your archived links", "You have no archived links."
+	case archivedToo:
+		none = "All your links are archived."
+	}
+	blocks := append([]slack.Block{section("*" + heading + "*")}, r.entries(page)...)
+	if len(page.Links) == 0 {
+		blocks = []slack.Block{section(none)}
+	}
+	buttons := paging(DoList, listing, page)
+	if archivedToo {
+		buttons = append(buttons, tab(Button{Deed: DoList, Listing: Listing{Search: listing.Search, Archived: true}}, "Show archived links", false))
+	}
+	if len(buttons) > 0 {
+		blocks = append(blocks, row(buttons...))
+	}
+	summary := markup("Your links")
+	for _, l := range page.Links {
+		summary = lines(summary, escape(clip(l.ShortURL, 300)))
+	}
+	return Page{title: "Links", summary: summary, blocks: blocks}
+}
+
+// Home shows a page of the reader's links as the Home tab.
+func (r Reader) Home(listing Listing, page link.Page) Page {
+	order := cmp.Or(listing.Order, link.Newest)
+	blocks := []slack.Block{
+		slack.NewHeaderBlock(plain("Your short links")),
+		beside("Type "+code(r.Command+" URL")+" in any conversation, or "+code(r.Command+" help")+" for more.",
+			Button{Deed: DoCreate}.labelled("Shorten a link").WithStyle(slack.StylePrimary)),
+		row(
+			tab(Button{Deed: DoHome}, "Newest", !listing.Archived && order == link.Newest),
+			tab(Button{Deed: DoHome, Listing: Listing{Order: link.MostClicked}}, "Most clicked", order == link.MostClicked),
+			tab(Button{Deed: DoHome, Listing: Listing{Archived: true}}, "Archived", listing.Archived),
+			Button{Deed: DoStats}.labelled("Statistics"),
+		),
+		slack.NewDividerBlock(),
+	}
+	if len(page.Links) == 0 {
+		blocks = append(blocks, section("No links here yet."))
+	}
+	blocks = append(blocks, r.entries(page)...)
+	if buttons := paging(DoHome, listing, page); len(buttons) > 0 {
+		blocks = append(blocks, row(buttons...))
+	}
+	return Page{blocks: blocks}
+}
+
+func (r Reader) entries(page link.Page) []slack.Block {
+	blocks := make([]slack.Block, len(page.Links))
+	for i, l := range page.Links {
+		state := status(l)
+		if state == "" && !l.ExpiresAt.IsZero() {
+			state = "expires in " + length(l.ExpiresAt.Sub(r.Now))
+		}
+		blocks[i] = beside(lines(dotted("*"+address(l.ShortURL)+"*", count(l.Clicks, "click"), state), gist(l)), on(l, DoShow, "Open"))
+	}
+	return blocks
+}
+
+// gist is one short line by which an owner knows a link.
+func gist(l *link.Link) markup {
+	return join([]markup{short(l.Title, 60), "→ " + abridged(l.URL, 50)}, " ")
+}
+
+func paging(deed Deed, listing Listing, page link.Page) (buttons []*slack.ButtonBlockElement) {
+	if listing.After != "" {
+		listing.After = ""
+		buttons = append(buttons, tab(Button{Deed: deed, Listing: listing}, "Back to the start", false))
+	}
+	if page.HasNext {
+		listing.After = page.Cursor(len(page.Links) - 1)
+		buttons = append(buttons, tab(Button{Deed: deed, Listing: listing}, "More", false))
+	}
+	return buttons
+}
+
+// Reminder warns an owner of links that expire within a day. links are the first of total.
+func (r Reader) Reminder(links []*link.Link, total int) Page {
+	heading := markup("One of your links expires within a day.")
+	if total > 1 {
+		heading = number(int64(total)) + " of your links expire within a day."
+	}
+	page := Page{summary: heading, blocks: []slack.Block{section("*" + heading + "*")}}
+	for _, l := range links {
+		page.blocks = append(page.blocks, beside(
+			lines(dotted("*"+address(l.ShortURL)+"*", count(l.Clicks, "click")), gist(l), r.expiry(l)),
+			Button{Deed: DoExtend, Link: l.ID(), Until: l.ExpiresAt.In(r.Now.Location()).AddDate(0, 0, 30).Unix()}.labelled("Extend by 30 days")))
+	}
+	advice := "Do nothing to let it go, or choose the day with " + code(r.Command+" expire CODE WHEN") + "."
+	if rest := total - len(links); rest > 0 {
+		advice = "And " + number(int64(rest)) + " more. " + code(r.Command+" list") + " finds them, and " + code(r.Command+" expire CODE WHEN") + " extends one."
+	}
+	page.blocks = append(page.blocks, footnote(advice))
+	return page
+}

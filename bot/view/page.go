@@ -1,0 +1,106 @@
+// Package view draws everything that people see in Slack. It does no I/O, keeps
+// users' text as text, and stays within Block Kit's limits for any link.
+package view
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/slack-go/slack"
+)
+
+// Reader is the person for whom pages are drawn, and what their place allows.
+type Reader struct {
+	// Command is the slash command as it is installed.
+	Command string
+	// Now is the present in the reader's zone.
+	Now    time.Time
+	UserID int64
+	// CanShare is set where there is a conversation to post in.
+	CanShare bool
+}
+
+// Page is one reply. It can be shown as a message, a modal or the Home tab.
+type Page struct {
+	title string
+	// summary is what a notification shows. Slack does not take it verbatim, so it holds no titles or tags.
+	summary markup
+	blocks  []slack.Block
+	// submit and state are set on a form.
+	submit, state string
+}
+
+// IsZero reports whether there is nothing to show.
+func (p Page) IsZero() bool { return len(p.blocks) == 0 }
+
+// IsForm reports whether only a modal can show the page.
+func (p Page) IsForm() bool { return p.submit != "" }
+
+// HasImage reports whether Slack must download something to show the page.
+func (p Page) HasImage() bool { return slices.ContainsFunc(p.blocks, isImage) }
+
+// WithoutImage is the page for a Slack that cannot reach us.
+func (p Page) WithoutImage() Page {
+	p.blocks = slices.DeleteFunc(slices.Clone(p.blocks), isImage)
+	return p
+}
+
+// WithoutSharing is a card for a modal, which has no conversation to share in.
+func (p Page) WithoutSharing() Page {
+	p.blocks = slices.Clone(p.blocks)
+	for i, block := range p.blocks {
+		if actions, ok := block.(*slack.ActionBlock); ok {
+			p.blocks[i] = slack.NewActionBlock("", slices.DeleteFunc(slices.Clone(actions.Elements.ElementSet), func(e slack.BlockElement) bool {
+				button, ok := e.(*slack.ButtonBlockElement)
+				return ok && button.ActionID == string(DoShare)
+			})...)
+		}
+	}
+	return p
+}
+
+func isImage(block slack.Block) bool { return block.BlockType() == slack.MBTImage }
+
+// Message is the page as a private reply. Unfurling is off, since Slack's crawler would visit the links in it.
+func (p Page) Message() *slack.WebhookMessage {
+	return &slack.WebhookMessage{
+		ResponseType: slack.ResponseTypeEphemeral, Text: string(p.summary), Blocks: &slack.Blocks{BlockSet: p.blocks},
+		UnfurlLinks: new(false), UnfurlMedia: new(false),
+	}
+}
+
+// Post is the page as the arguments of chat.postMessage.
+func (p Page) Post() slack.MsgOption {
+	return slack.MsgOptionCompose(slack.MsgOptionText(string(p.summary), false), slack.MsgOptionBlocks(p.blocks...),
+		slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl())
+}
+
+// Modal is the page as a window.
+func (p Page) Modal() *slack.ModalViewRequest {
+	modal := &slack.ModalViewRequest{
+		Type: slack.VTModal, Title: plain(cmp.Or(p.title, "Linkfold")), Close: plain("Done"), Blocks: slack.Blocks{BlockSet: p.blocks},
+	}
+	if p.IsForm() {
+		modal.Submit, modal.Close, modal.CallbackID, modal.PrivateMetadata = plain(p.submit), plain("Cancel"), "link", p.state
+	}
+	return modal
+}
+
+// Home is the page as the app's Home tab.
+func (p Page) Home() slack.HomeTabViewRequest {
+	return slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: slack.Blocks{BlockSet: p.blocks}}
+}
+
+// Attachment is the page as an unfurl.
+func (p Page) Attachment() slack.Attachment {
+	return slack.Attachment{Blocks: slack.Blocks{BlockSet: p.blocks}}
+}
+
+func note(text markup) Page { return Page{summary: text, blocks: []slack.Block{section(text)}} }
+
+// Working stands in for a result that is slow to come, so that nobody asks twice.
+func Working() Page { return note("⏳ Working on it. The result will appear here.") }
+
+// Problem shows why nothing was done. The message may quote the user.
+func Problem(message string) Page { return note("⚠️ " + short(message, 550)) }

@@ -1,0 +1,95 @@
+package wire
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/slack-go/slack"
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// maxUnderWay bounds the requests that pile up behind a database or a Slack that hangs.
+	maxUnderWay = 512
+	// requestTime is long enough to wait out several of Slack's rate limits.
+	requestTime = 5 * time.Minute
+	// drainTime is how long a stop waits for replies that are still owed.
+	drainTime = 5 * time.Second
+)
+
+var errBusy = errors.New("too many Slack requests are under way")
+
+// Dispatcher runs a Handler for the requests of both transports.
+type Dispatcher struct {
+	handler Handler
+	log     *slog.Logger
+	slots   *semaphore.Weighted
+	life    context.Context
+	end     context.CancelFunc
+}
+
+// NewDispatcher returns a Dispatcher that is ready for requests. Close it when the transports have stopped.
+func NewDispatcher(handler Handler, log *slog.Logger) *Dispatcher {
+	d := &Dispatcher{handler: handler, log: log, slots: semaphore.NewWeighted(maxUnderWay)}
+	d.life, d.end = context.WithCancel(context.Background())
+	return d
+}
+
+// Close lets the requests under way finish, and cuts off those that take long.
+func (d *Dispatcher) Close() error {
+	defer d.end()
+	defer time.AfterFunc(drainTime, d.end).Stop()
+	return d.slots.Acquire(context.Background(), maxUnderWay)
+}
+
+func (d *Dispatcher) command(command slack.SlashCommand) (json.RawMessage, error) {
+	return d.run(func(ctx context.Context, ack *Ack) { d.handler.Command(ctx, command, ack) })
+}
+
+func (d *Dispatcher) interaction(payload []byte) (json.RawMessage, error) {
+	var interaction Interaction
+	if err := json.Unmarshal(payload, &interaction); err != nil {
+		return nil, err
+	}
+	return d.run(func(ctx context.Context, ack *Ack) { d.handler.Interaction(ctx, interaction, ack) })
+}
+
+func (d *Dispatcher) event(payload []byte) (json.RawMessage, error) {
+	var event Event
+	if err := json.Unmarshal(payload, &event); err != nil {
+		return nil, err
+	}
+	if event.Type == "url_verification" {
+		return json.Marshal(map[string]string{"challenge": event.Challenge})
+	}
+	return d.run(func(ctx context.Context, ack *Ack) {
+		ack.Empty()
+		d.handler.Event(ctx, event)
+	})
+}
+
+// run starts work, and returns its acknowledgement in time.
+func (d *Dispatcher) run(work func(context.Context, *Ack)) (json.RawMessage, error) {
+	if !d.slots.TryAcquire(1) {
+		return nil, errBusy
+	}
+	ack := newAck()
+	go func() {
+		ctx, cancel := context.WithTimeout(d.life, requestTime)
+		defer func() {
+			// Outside net/http a panic would end the process, and the redirects with it.
+			if cause := recover(); cause != nil {
+				d.log.ErrorContext(ctx, "a Slack request panicked", "cause", cause, "stack", string(debug.Stack()))
+			}
+			ack.Empty()
+			cancel()
+			d.slots.Release(1)
+		}()
+		work(ctx, ack)
+	}()
+	return ack.wait(), nil
+}
