@@ -56,7 +56,7 @@ test-cluster: bin/withdb ## Test several nodes, then everything else, on each of
 	done
 
 test-faults: ## Break nodes and databases under load, and check that nothing is lost
-	$(TEST) -tags faults ./test/faults
+	$(TEST) -tags faults ./test/faults -parallel 3
 
 test-install: ## Run the binaries that make dist and go install give
 	$(TEST) -tags install ./test/install

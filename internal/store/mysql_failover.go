@@ -104,11 +104,12 @@ func (f *failover) connect(ctx context.Context, t *tenure) (driver.Conn, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := setUp(ctx, conn.(session), len(f.address.hosts) > 1); err != nil {
-		_ = conn.Close()
+	s := session{conn.(driverConn)}
+	if err := s.setUp(ctx, len(f.address.hosts) > 1); err != nil {
+		_ = s.Close()
 		return nil, err
 	}
-	return conn, nil
+	return s, nil
 }
 
 // Driver implements driver.Connector.

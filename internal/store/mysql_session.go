@@ -11,18 +11,33 @@ import (
 // errHostUnfit marks a server that answers but cannot serve.
 var errHostUnfit = errors.New("the server cannot be used")
 
-// session is a new connection, before database/sql gets it.
-type session interface {
+// driverConn is all that the driver's connection offers database/sql.
+type driverConn interface {
 	driver.Conn
+	driver.ConnBeginTx
+	driver.ConnPrepareContext
 	driver.ExecerContext
 	driver.QueryerContext
+	driver.NamedValueChecker
+	driver.Pinger
+	driver.SessionResetter
+	driver.Validator
+}
+
+// session is a connection to a server.
+type session struct{ driverConn }
+
+// Close cannot fail: that a lost server missed the goodbye is no reason for a node to exit with an error.
+func (s session) Close() error {
+	_ = s.driverConn.Close()
+	return nil
 }
 
 // setUp makes each statement see all that was committed before it, on whichever member of a cluster. With
 // mustWrite it refuses a replica, whose data may be behind.
-func setUp(ctx context.Context, s session, mustWrite bool) error {
-	variables, err := show(ctx, s,
-		"SHOW GLOBAL VARIABLES WHERE variable_name IN ('read_only', 'wsrep_on', 'group_replication_group_name')")
+func (s session) setUp(ctx context.Context, mustWrite bool) error {
+	variables, err := s.show(ctx, "SHOW GLOBAL VARIABLES WHERE variable_name IN "+
+		"('read_only', 'wsrep_on', 'group_replication_group_name', 'spider_disable_group_by_handler')")
 	if err != nil {
 		return err
 	}
@@ -32,7 +47,7 @@ func setUp(ctx context.Context, s session, mustWrite bool) error {
 	// READ COMMITTED also takes no gap locks.
 	statements := []string{"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"}
 	if variables["wsrep_on"] == "ON" {
-		status, err := show(ctx, s, "SHOW GLOBAL STATUS LIKE 'wsrep_ready'")
+		status, err := s.show(ctx, "SHOW GLOBAL STATUS LIKE 'wsrep_ready'")
 		if err != nil {
 			return err
 		}
@@ -45,6 +60,10 @@ func setUp(ctx context.Context, s session, mustWrite bool) error {
 	if variables["group_replication_group_name"] != "" {
 		statements = append(statements, "SET SESSION group_replication_consistency = 'BEFORE'")
 	}
+	if variables["spider_disable_group_by_handler"] == "OFF" {
+		// Spider would send a query on one partition to its shard whole, and garbles some in doing so.
+		statements = append(statements, "SET SESSION spider_disable_group_by_handler = ON")
+	}
 	for _, statement := range statements {
 		if _, err := s.ExecContext(ctx, statement, nil); err != nil {
 			return err
@@ -54,7 +73,7 @@ func setUp(ctx context.Context, s session, mustWrite bool) error {
 }
 
 // show reads a statement's names and values.
-func show(ctx context.Context, s session, statement string) (map[string]string, error) {
+func (s session) show(ctx context.Context, statement string) (map[string]string, error) {
 	rows, err := s.QueryContext(ctx, statement, nil)
 	if err != nil {
 		return nil, err

@@ -58,10 +58,6 @@ func On(t testing.TB, server string) string {
 	return servers[0] + name
 }
 
-// Sharded reports whether URL's databases are spread over shards, and so
-// start out with the big tables made.
-func Sharded() bool { return len(strings.Fields(os.Getenv(Variable))) > 1 }
-
 func shard(head string, servers []string, name string) error {
 	var shards []schema.Shard
 	for _, server := range servers {

@@ -1,0 +1,43 @@
+// Package operations tests what docs/operations.md tells an operator to do, taking commands from the page itself.
+package operations
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"linkfold/test/dbtest"
+)
+
+const example = "https://example.com/"
+
+// begin skips the runs on other databases, since these tests bring their own.
+func begin(t *testing.T) {
+	t.Helper()
+	if os.Getenv(dbtest.Variable) != "" {
+		t.Skip("runs once, with the tests on SQLite")
+	}
+	t.Parallel()
+}
+
+// block returns the manual's code block that holds text.
+func block(t *testing.T, text string) string {
+	t.Helper()
+	page, err := os.ReadFile("../../docs/operations.md")
+	check(t, err)
+	for _, match := range regexp.MustCompile("(?s)```\\w*\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+		if strings.Contains(match[1], text) {
+			return match[1]
+		}
+	}
+	t.Fatalf("the manual has no block with %q", text)
+	return ""
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

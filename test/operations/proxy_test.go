@@ -1,0 +1,175 @@
+package operations
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"linkfold/internal/link"
+	"linkfold/test/dbserver"
+	"linkfold/test/harness"
+)
+
+// proxy is nginx with the manual's configuration.
+type proxy struct {
+	harness.Client
+
+	dir, config string
+	process     *os.Process
+	reloads     int
+}
+
+func startProxy(t *testing.T, node *harness.App) *proxy {
+	program, err := dbserver.Program("nginx")
+	dbserver.Check(t, err)
+	addr, err := dbserver.FreeAddr(t.Context())
+	check(t, err)
+	p := &proxy{Client: *node.Client, dir: t.TempDir()}
+	files, err := dbserver.NewCertificate(p.dir)
+	check(t, err)
+	ca, err := os.ReadFile(files.CAFile)
+	check(t, err)
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(ca)
+	p.URL = "https://" + addr
+	p.HTTP = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, DisableKeepAlives: true}}
+
+	p.config = "daemon off; pid pid; error_log error.log; events {} http {\n"
+	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
+		p.config += kind + "_temp_path temp;\n"
+	}
+	p.config += strings.NewReplacer("listen 443", "listen "+addr, "/etc/ssl/linkfold", p.dir,
+		"access_log off;", "access_log off; add_header Reloads RELOADS;").Replace(block(t, "proxy_pass")) + "}"
+	p.configure(t, node)
+	command := exec.Command(program, "-p", p.dir, "-e", "error.log", "-c", "nginx.conf")
+	command.Stderr = t.Output()
+	check(t, command.Start())
+	t.Cleanup(func() {
+		check(t, command.Process.Signal(syscall.SIGTERM))
+		check(t, command.Wait())
+	})
+	p.process = command.Process
+	p.await(t)
+	return p
+}
+
+func (p *proxy) configure(t *testing.T, nodes ...*harness.App) {
+	var servers strings.Builder
+	for _, node := range nodes {
+		fmt.Fprintf(&servers, "server %s;", node.Addr())
+	}
+	config := strings.NewReplacer("server 127.0.0.1:8080;", servers.String(), "RELOADS", fmt.Sprint(p.reloads)).Replace(p.config)
+	if !strings.Contains(config, servers.String()) {
+		t.Fatal("the manual's upstream has changed")
+	}
+	check(t, os.WriteFile(filepath.Join(p.dir, "nginx.conf"), []byte(config), 0o600))
+}
+
+func (p *proxy) reload(t *testing.T, nodes ...*harness.App) {
+	p.reloads++
+	p.configure(t, nodes...)
+	check(t, p.process.Signal(syscall.SIGHUP))
+	p.await(t)
+}
+
+func (p *proxy) await(t *testing.T) {
+	harness.Eventually(t, "nginx to take its configuration", func() bool {
+		response, err := p.HTTP.Get(p.URL + "/-/healthy")
+		return err == nil && response.Body.Close() == nil && response.Header.Get("Reloads") == fmt.Sprint(p.reloads)
+	})
+}
+
+// shorten returns the code, or "" after it has failed the test.
+func (p *proxy) shorten(t *testing.T, url string) string {
+	var data struct {
+		CreateLink struct{ Link struct{ Code string } }
+	}
+	errs := p.GraphQL(p.AdminKey, `mutation($url: String!) { createLink(input: {url: $url}) { link { code } } }`, harness.Vars{"url": url}, &data)
+	if data.CreateLink.Link.Code == "" {
+		t.Errorf("made no link: %v", errs)
+	}
+	return data.CreateLink.Link.Code
+}
+
+func TestNginx(t *testing.T) {
+	begin(t)
+	app := harness.Start(t, "--base-url=https://go.example.com")
+	p := startProxy(t, app)
+
+	longest := example + strings.Repeat("a", 32<<10-len(example))
+	if got := p.Visit(p.shorten(t, longest)); got.Status != http.StatusFound || got.Location() != longest {
+		t.Errorf("a destination of 32 KiB gives %d and %d bytes", got.Status, len(got.Location()))
+	}
+
+	_, err := app.Links.AddDomain(t.Context(), app.Admin, "other.example", link.FallbackPatch{})
+	check(t, err)
+	l := app.Create(app.Admin, link.Draft{URL: example, Domain: "other.example"})
+	if got := p.Visit(l.Code, "Host", "other.example"); got.Location() != example {
+		t.Errorf("a link on a further domain gives %d", got.Status)
+	}
+
+	request, err := http.NewRequest(http.MethodGet, p.URL+"/graphql", nil)
+	check(t, err)
+	request.Header = http.Header{
+		"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "Sec-Websocket-Version": {"13"},
+		"Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="}, "Sec-Websocket-Protocol": {"graphql-transport-ws"},
+	}
+	response, err := p.HTTP.Transport.RoundTrip(request)
+	check(t, err)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusSwitchingProtocols {
+		t.Errorf("a WebSocket gets %s", response.Status)
+	}
+}
+
+func TestUpgradeDropsNoRequest(t *testing.T) {
+	begin(t)
+	flags := []string{"--base-url=https://go.example.com", "--drain-delay=2s"}
+	first := harness.Start(t, flags...)
+	nodes := []*harness.App{first, first.Peer(flags...)}
+	p := startProxy(t, first)
+	p.reload(t, nodes...)
+	code := p.shorten(t, example)
+
+	var (
+		visits atomic.Int64
+		stop   atomic.Bool
+		load   sync.WaitGroup
+	)
+	halt := func() { stop.Store(true); load.Wait() }
+	defer halt()
+	for range 2 {
+		load.Go(func() {
+			for !stop.Load() && !t.Failed() {
+				if got := p.Visit(code); got.Location() != example {
+					t.Errorf("a visit got %d", got.Status)
+				}
+				p.shorten(t, fmt.Sprint(example, visits.Add(1)))
+			}
+		})
+	}
+	for i := range nodes {
+		p.reload(t, nodes[1-i])
+		nodes[i] = nodes[i].Restart(flags...)
+		p.reload(t, nodes...)
+	}
+	halt()
+
+	for _, node := range nodes {
+		node.FlushClicks()
+	}
+	l, err := nodes[0].Links.Get(t.Context(), first.Admin, link.Key{Code: code})
+	check(t, err)
+	if l.Clicks != visits.Load() || l.Clicks == 0 {
+		t.Errorf("counted %d of %d visits", l.Clicks, visits.Load())
+	}
+}
