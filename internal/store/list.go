@@ -72,11 +72,12 @@ func (s *Store) newListing(ctx context.Context, selection link.Selection) (*list
 	case link.Archived:
 	}
 	for _, word := range selection.Words {
-		pattern := "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(word) + "%"
+		// The escape character must be MySQL's default, since Spider does not pass any other on to its shards.
+		pattern := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(word) + "%"
 		if strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }) {
-			q.whereLink("words LIKE ? ESCAPE '!'", pattern)
+			q.whereLink("words LIKE ? ESCAPE ?", pattern, `\`)
 		} else {
-			q.whereLink("(words LIKE ? ESCAPE '!' OR url LIKE ? ESCAPE '!')", pattern, pattern)
+			q.whereLink("(words LIKE ? ESCAPE ? OR url LIKE ? ESCAPE ?)", pattern, `\`, pattern, `\`)
 		}
 	}
 	if selection.URL == "" {
