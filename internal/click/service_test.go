@@ -128,8 +128,8 @@ func TestStatisticsMatchTheClicksInAnyZone(t *testing.T) {
 	}
 	for z, zone := range []string{"UTC", "America/New_York", "Asia/Kathmandu", "Australia/Lord_Howe", "Pacific/Chatham", "America/Santiago"} {
 		for i, interval := range []click.Interval{click.Hour, click.Day, click.Week, click.Month} {
-			from, length := moment().AddDate(0, 0, -5), []time.Duration{5, 30, 200, 1200}[(z+i)%4]*time.Hour
-			q := click.Query{From: from, To: from.Add(length), Interval: interval, TimeZone: zone}
+			from, hours := moment().AddDate(0, 0, -5), []int{5, 30, 200, 1200}[(z+i)%4]
+			q := click.Query{From: from, To: from.Add(time.Duration(hours) * time.Hour), Interval: interval, TimeZone: zone}
 			check(q, statsOf(t, app, links[0], q), links[0])
 			check(q, overall(t, app, app.Admin, "", q), links...)
 			check(q, overall(t, app, member, "", q), links[0], links[1])
