@@ -18,5 +18,10 @@ func (s *Server) startGraphQL(context.Context) error {
 	}
 	s.mux.Handle("/graphql", s.observe("graphql", gateway))
 	s.http.RegisterOnShutdown(gateway.EndStreams)
+	// Shutdown does not wait for its hooks, and no stream may outlive the database.
+	s.onClose(func() error {
+		gateway.EndStreams()
+		return nil
+	})
 	return nil
 }

@@ -48,9 +48,6 @@ func (h *Handler) admit(ctx context.Context, authorization, origin string) (call
 // recheck reports why a stream may no longer act for c: its key has ended, or its rights are no
 // longer those that its operations began with.
 func (h *Handler) recheck(ctx context.Context, c caller) *gqlerror.Error {
-	if h.streams.Err() != nil {
-		return engine.Errorf(fault.Unavailable, "The server is stopping.")
-	}
 	now, err := h.admit(ctx, c.authorization, c.origin)
 	if err == nil && (now.actor.User.ID != c.actor.User.ID || now.actor.User.Role != c.actor.User.Role) {
 		return engine.Errorf(fault.Unauthenticated, "The user's role has changed: connect again.")

@@ -42,13 +42,14 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered.
 	}
-	s := &socket{conn: conn}
+	s := &socket{conn: conn, streams: h.streams}
 	s.readLimit.Store(maxInitSize)
 	conn.SetReadLimit(-1) // NextReader limits messages, and names the limit.
-	ctx, cancel := context.WithCancel(r.Context())
+	// A stopping server does not wait for a hijacked connection, so its operations must end before the database closes.
+	ctx, cancel := context.WithCancel(h.streams)
 	defer cancel()
 	defer s.close(websocket.StatusNormalClosure, "")
-	stop := context.AfterFunc(h.streams, func() { s.close(websocket.StatusGoingAway, "the server is stopping") })
+	stop := context.AfterFunc(h.streams, func() { s.close(websocket.StatusGoingAway, "") })
 	defer stop()
 
 	operations := &session{handler: h, socket: s, header: r.Header}
@@ -71,6 +72,7 @@ func sameOrigin(origin, host string) bool {
 // and can be closed with a code that tells the client why.
 type socket struct {
 	conn      *websocket.Conn
+	streams   context.Context
 	readLimit atomic.Int64
 }
 
@@ -117,5 +119,8 @@ func (s *socket) Close() error { return s.conn.CloseNow() }
 
 // close says goodbye, and waits a few seconds at most for the client's. Only the first call counts.
 func (s *socket) close(code websocket.StatusCode, reason string) {
+	if s.streams.Err() != nil {
+		code, reason = websocket.StatusGoingAway, "The server is stopping."
+	}
 	_ = s.conn.Close(code, strings.ToValidUTF8(reason[:min(len(reason), maxCloseReasonSize)], ""))
 }
