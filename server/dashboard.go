@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"time"
 
 	"linkfold/server/web"
 )
@@ -9,7 +10,7 @@ import (
 func (s *Server) startDashboard(context.Context) error {
 	dashboard, err := web.New(web.Options{
 		Accounts: s.Accounts, Links: s.Links, Clicks: s.Stats, Webhooks: s.Webhooks, SSO: s.SSO,
-		TempDir: s.config.DataDir, Now: s.Now, Log: s.Log,
+		TempDir: s.config.DataDir, Patience: 25 * time.Second, Now: s.Now, Log: s.Log,
 	})
 	if err != nil {
 		return err

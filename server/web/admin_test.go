@@ -92,6 +92,7 @@ func TestDomainsAndBlockedHosts(t *testing.T) {
 	admin.post(path+"/remove").want(http.StatusUnprocessableEntity, "has had links")
 	admin.post("/-/blocked", "host", "example.net", "reason", "Phishing").follow().want(http.StatusOK, "Phishing")
 	equal(t, "blocked", app.Visit("x", "Host", "s.example.org").Status, http.StatusGone)
+	admin.get("/-/").click("class", "name clip").want(http.StatusOK, "An admin has blocked")
 	admin.post("/-/blocked/unblock", "host", "example.net").follow().want(http.StatusOK, "Nothing is blocked")
 	equal(t, "unblocked", app.Visit("x", "Host", "s.example.org").Location(), "https://www.example.net/")
 }

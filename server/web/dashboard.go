@@ -30,8 +30,10 @@ type Options struct {
 	SSO *sso.Service
 	// TempDir holds an import's results until they are sent.
 	TempDir string
-	Now     func() time.Time
-	Log     *slog.Logger
+	// Patience is how long a page waits for the database. Imports, exports and hand-overs may take longer.
+	Patience time.Duration
+	Now      func() time.Time
+	Log      *slog.Logger
 }
 
 type dashboard struct {
@@ -46,7 +48,7 @@ func New(options Options) (_ http.Handler, err error) {
 	if d.assets, err = newAssets(); err != nil {
 		return nil, err
 	}
-	if d.pages, err = parsePages(templateFuncs(d.assets)); err != nil {
+	if d.pages, err = parsePages(templateFuncs(d.assets, d.Links)); err != nil {
 		return nil, err
 	}
 	crossSite := http.NewCrossOriginProtection()

@@ -13,10 +13,13 @@ type failurePage struct {
 
 // fail shows an error as a page that says what to do next. Only a fault's message is shown; the rest is logged.
 func (d *dashboard) fail(r *request, err error) {
-	if r.Context().Err() != nil {
+	if r.connection.Err() != nil {
 		return
 	}
 	known := fault.From(err)
+	if r.Context().Err() != nil {
+		known = fault.Outage(err)
+	}
 	if known == nil {
 		d.Log.ErrorContext(r.Context(), "a dashboard page failed", "route", r.Pattern, "error", err)
 		known = &fault.Error{Message: "The fault is ours, and is in the server's log."}
@@ -31,6 +34,7 @@ func (d *dashboard) fail(r *request, err error) {
 	case fault.RateLimited:
 		p.status, p.Title, p.Icon = http.StatusTooManyRequests, "Too much at once", "gauge"
 	case fault.Unavailable:
+		d.Log.WarnContext(r.Context(), "a dashboard page is unavailable", "route", r.Pattern, "error", err)
 		p.status, p.Title, p.Icon = http.StatusServiceUnavailable, "Back shortly", "clock"
 	case "":
 		p.status, p.Title, p.Advice = http.StatusInternalServerError, "Something went wrong", "Try again, and tell an admin if it recurs."

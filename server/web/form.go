@@ -146,7 +146,7 @@ type field struct {
 	Name, Label, Value, Mistake string
 	Values, Suggestions         []string
 	Type, Hint, Placeholder     string
-	Required                    bool
+	Required, Focus             bool
 	Options                     []option
 }
 

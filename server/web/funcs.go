@@ -5,12 +5,15 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"linkfold/internal/link"
 )
 
 // templateFuncs is what templates can call beside the methods of their data.
-func templateFuncs(a assets) template.FuncMap {
+func templateFuncs(a assets, links *link.Service) template.FuncMap {
 	return template.FuncMap{
 		"asset":      a.path,
+		"blocked":    links.Blocks,
 		"brief":      brief,
 		"capital":    capital,
 		"counted":    counted,
@@ -23,6 +26,7 @@ func templateFuncs(a assets) template.FuncMap {
 		"kind":        func(kind string, f field) field { f.Type = kind; return f },
 		"hint":        func(text string, f field) field { f.Hint = text; return f },
 		"placeholder": func(text string, f field) field { f.Placeholder = text; return f },
+		"focus":       func(on bool, f field) field { f.Focus = on; return f },
 		"required":    func(f field) field { f.Required = true; return f },
 		"suggest":     func(values []string, f field) field { f.Suggestions = values; return f },
 		"options":     func(options []option, f field) field { f.Options = append(f.Options, options...); return f },

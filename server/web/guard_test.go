@@ -3,6 +3,7 @@ package web_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"linkfold/internal/account"
 	"linkfold/internal/link"
 	"linkfold/internal/webhook"
+	"linkfold/server/web"
 	"linkfold/test/harness"
 )
 
@@ -162,6 +164,19 @@ func TestTextStaysText(t *testing.T) {
 	admin.get("/-/").want(http.StatusOK, markup)
 	check(admin.post("/-/links/new", "url", markup, "alias", markup, "title", markup).want(http.StatusUnprocessableEntity))
 	check(admin.post("/-/users", "name", markup+"2", "role", "member").follow().want(http.StatusOK, "Added "+markup))
+}
+
+func TestAPageGivesUpOnTheDatabase(t *testing.T) {
+	t.Parallel()
+	app := harness.Start(t)
+	impatient, err := web.New(web.Options{Accounts: app.Accounts, Links: app.Links, Patience: 0, Now: app.Now, Log: app.Log})
+	must(t, err)
+	request, answer := httptest.NewRequest(http.MethodGet, "/-/", nil), httptest.NewRecorder()
+	request.Header.Set("Cookie", "linkfold_session=any")
+	impatient.ServeHTTP(answer, request)
+	equal(t, "status", answer.Code, http.StatusServiceUnavailable)
+	equal(t, "advice", strings.Contains(answer.Body.String(), "Try again shortly"), true)
+	equal(t, "cookies ended", answer.Header().Get("Set-Cookie"), "")
 }
 
 func TestOddRequests(t *testing.T) {

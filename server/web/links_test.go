@@ -38,7 +38,7 @@ func TestShorten(t *testing.T) {
 	equal(t, "links", len(strings.Fields(separate.codes())), 2)
 }
 
-func TestPagingGoesBothWaysAtAFixedCost(t *testing.T) {
+func TestPagingGoesBothWays(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t)
 	var drafts []link.Draft

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"net/url"
 	"strings"
@@ -28,6 +29,8 @@ const (
 type request struct {
 	*http.Request
 	w http.ResponseWriter
+	// connection ends when the browser leaves. The request's own context also has a deadline.
+	connection context.Context
 	// actor is zero on the pages that need no session.
 	actor account.Actor
 	// form is what was posted, and is empty for a GET.
@@ -126,8 +129,9 @@ func (r *request) standFor(address string) {
 	r.URL.Path, r.URL.RawQuery, _ = strings.Cut(address, "?")
 }
 
-// takeTime lifts the server's time limits, for work that grows with the number of links.
+// takeTime lifts the time limits, for work that grows with the number of links.
 func (r *request) takeTime() {
+	r.Request = r.WithContext(r.connection)
 	control, deadline := http.NewResponseController(r.w), time.Now().Add(longWork)
 	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline) // only a closed connection refuses
 }

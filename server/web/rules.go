@@ -18,6 +18,11 @@ type rulesPage struct {
 	Full    bool
 }
 
+// Added reports whether a row is the blank one that was just asked for, which takes the focus.
+func (p *rulesPage) Added(row ruleRow) bool {
+	return int(row) == len(p.Rows) && p.Form.valid() && !p.Form.Any(row.Name("url"))
+}
+
 // ruleRow is the number of a rule in the form, from 1.
 type ruleRow int
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"net/url"
 	"strings"
@@ -33,7 +34,9 @@ func (d *dashboard) private(h handler) http.Handler {
 // public serves h to anyone.
 func (d *dashboard) public(h handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, raw *http.Request) {
-		r := &request{Request: raw, w: w, now: d.Now()}
+		ctx, cancel := context.WithTimeout(raw.Context(), d.Patience)
+		defer cancel()
+		r := &request{Request: raw.WithContext(ctx), w: w, connection: raw.Context(), now: d.Now()}
 		r.zone = zoneNamed(r.cookie(zoneCookie))
 		err := r.readForm()
 		if err == nil {
