@@ -87,3 +87,14 @@ test("an admin", async (t) => {
     await inspect(page, "webhooks");
   });
 });
+
+// This one becomes docs/dashboard.png.
+if (process.env.LINKFOLD_SCREENSHOTS) {
+  test("the picture for the README", async (t) => {
+    const page = await open(t, { viewport: { width: 1360, height: 906 }, deviceScaleFactor: 1.5 });
+    await signIn(page, sample.adminKey);
+    await page.goto(`/-/links/${links.launch}`);
+    await page.locator(".chart").hover({ position: { x: 460, y: 100 } });
+    await page.screenshot({ path: `${process.env.LINKFOLD_SCREENSHOTS}/dashboard.png`, caret: "initial" });
+  });
+}
