@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -100,8 +101,8 @@ func within(path, fallback string) string {
 // value removes the parameter.
 func (r *request) varied(pairs ...string) string {
 	query := r.URL.Query()
-	for i := 0; i < len(pairs); i += 2 {
-		query.Set(pairs[i], pairs[i+1])
+	for pair := range slices.Chunk(pairs, 2) {
+		query.Set(pair[0], pair[1])
 	}
 	for name := range query {
 		if query.Get(name) == "" {

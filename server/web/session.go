@@ -84,7 +84,7 @@ func (d *dashboard) sessionToken(r *request) string { return r.cookie(d.sessionC
 // sessionCookie is Lax so that a link from Slack arrives signed in. Over HTTPS its prefix stops a sibling
 // subdomain from planting a session.
 func (d *dashboard) sessionCookie(token string, seconds int) *http.Cookie {
-	cookie := &http.Cookie{ //nolint:gosec // Secure whenever the base URL allows it.
+	cookie := &http.Cookie{
 		Name: "linkfold_session", Value: token, Path: home, MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
 	}
 	if d.secure() {

@@ -36,21 +36,21 @@ func TestSignInReturnsToThePageAskedFor(t *testing.T) {
 func TestSessionsEnd(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t)
-	for reason, end := range map[string]func(account.Actor) error{
-		"revoked": func(a account.Actor) error {
+	for reason, end := range map[string]func(account.Actor){
+		"revoked": func(a account.Actor) {
 			_, err := app.Accounts.RevokeKey(t.Context(), app.Admin, a.Key.ID)
-			return err
+			must(t, err)
 		},
-		"session has ended": func(a account.Actor) error {
+		"session has ended": func(a account.Actor) {
 			_, err := app.Accounts.UpdateUser(t.Context(), app.Admin, a.User.ID, account.UserPatch{Disabled: new(true)})
-			return err
+			must(t, err)
 		},
-		"Sign in again": func(account.Actor) error { app.Clock.Advance(account.SessionLifetime + time.Second); return nil },
+		"Sign in again": func(account.Actor) { app.Clock.Advance(account.SessionLifetime + time.Second) },
 	} {
 		key := app.NewKey(reason, account.Member)
 		b := signedIn(t, app, key)
 		b.get("/-/").want(http.StatusOK, "No links yet")
-		must(t, end(app.Actor(key)))
+		end(app.Actor(key))
 		b.post("/-/", "url", "https://example.com/").follow().want(http.StatusOK, "Sign in", reason)
 	}
 }

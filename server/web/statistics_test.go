@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,13 +17,13 @@ func (p page) series() string {
 	var points []struct{ Label, Clicks string }
 	data, _ := attribute(p.first("class", "chart"), "data-points")
 	must(p.t, json.Unmarshal([]byte(data), &points))
-	text := fmt.Sprint(len(points), " points")
+	parts := []string{fmt.Sprint(len(points), " points")}
 	for _, point := range points {
 		if point.Clicks != "0 clicks" {
-			text += "; " + point.Label + ": " + point.Clicks
+			parts = append(parts, point.Label+": "+point.Clicks)
 		}
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
 
 func TestStatisticsInTheViewersZone(t *testing.T) {

@@ -42,6 +42,11 @@ test("a link's life", async (t) => {
     assert.equal((await visit(code)).headers.get("Location"), "https://example.com/sale?a=1#top");
   });
 
+  await t.test("a paste outside any field lands in the box", async () => {
+    await page.keyboard.press("ControlOrMeta+V");
+    assert.equal(await page.getByLabel("Long URL").inputValue(), `http://go.example.com/${code}`);
+  });
+
   await t.test("counts and charts move without a reload", async () => {
     await page.locator("[data-count]", { hasText: "1" }).waitFor();
     await press(page, `go.example.com/${code}`, "link");
