@@ -37,6 +37,9 @@ func TestSoak(t *testing.T) {
 	for end := time.Now().Add(*soak); time.Now().Before(end); {
 		r.suffer(faults...)
 		r.pause(10 * time.Second)
+		if time.Until(end) > *soak*9/10 {
+			continue // Pools and buffers are still filling.
+		}
 		for i := range samples {
 			g := gauges[i%len(gauges)]
 			samples[i] = append(samples[i], r.nodes[i/len(gauges)].metric(t, g.name)/g.unit)

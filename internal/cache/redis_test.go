@@ -1,0 +1,194 @@
+package cache_test
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"linkfold/internal/cache"
+	"linkfold/internal/link"
+	"linkfold/test/dbserver"
+	"linkfold/test/harness"
+)
+
+// rig is a server without Redis that makes and edits links, so that Redis hears of no edit, and caches that share it.
+type rig struct {
+	*harness.App
+	t      *testing.T
+	server *dbserver.Redis
+	redis  *redis.Client
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newRig(t *testing.T) *rig {
+	t.Helper()
+	t.Parallel()
+	server, err := dbserver.StartRedis(t.Context())
+	dbserver.Check(t, err)
+	client := redis.NewClient(&redis.Options{Addr: server.Addr, ContextTimeoutEnabled: true, MaxRetries: -1})
+	t.Cleanup(func() { _, _ = client.Close(), server.Close() })
+	return &rig{harness.Start(t), t, server, client}
+}
+
+// node is a cache that has just started. It does not follow the log until told to.
+type node struct {
+	*cache.Cache
+	cache.Source
+	t     *testing.T
+	reads int
+	loops sync.WaitGroup
+}
+
+func (n *node) Targets(ctx context.Context, keys []link.Key) (map[link.Key]*link.Target, error) {
+	n.reads++
+	return n.Source.Targets(ctx, keys)
+}
+
+func (r *rig) node() *node {
+	n := &node{Source: r.Store, t: r.t}
+	var err error
+	n.Cache, err = cache.New(r.t.Context(), n, 1<<20, slog.New(slog.DiscardHandler))
+	must(r.t, err)
+	loop, err := n.Share(r.t.Context(), r.redis, "test:")
+	must(r.t, err)
+	n.loops.Go(func() { loop(r.t.Context()) })
+	r.t.Cleanup(func() { n.loops.Wait(); n.Close() })
+	return n
+}
+
+func (n *node) follow() {
+	n.loops.Go(func() { n.Follow(n.t.Context(), func(context.Context) error { return nil }) })
+}
+
+// url is "" for a code that does not exist.
+func (n *node) url(key link.Key) string {
+	n.t.Helper()
+	target, err := n.Get(n.t.Context(), key)
+	if must(n.t, err); target == nil {
+		return ""
+	}
+	return target.URL
+}
+
+// shared makes a link and waits until Redis holds it.
+func (r *rig) shared(url string) link.Key {
+	key := r.Create(r.Admin, link.Draft{URL: url}).Key
+	r.share(key, url)
+	return key
+}
+
+func (r *rig) share(key link.Key, url string) {
+	harness.Eventually(r.t, "Redis to hold the link", func() bool {
+		r.node().url(key)
+		return strings.Contains(r.redis.Get(r.t.Context(), "test:0:"+key.Code).Val(), url)
+	})
+}
+
+func (r *rig) edit(key link.Key, url string) {
+	_, err := r.Links.Update(r.t.Context(), r.Admin, key, link.Patch{URL: link.To(url)})
+	must(r.t, err)
+}
+
+const old, edited = "https://example.com/old", "https://example.com/edited"
+
+func TestAColdNodeReadsFromRedis(t *testing.T) {
+	r := newRig(t)
+	key := r.shared(old)
+	r.edit(r.shared(old+"/other"), edited)
+	// A busy machine may make one read too slow.
+	harness.Eventually(t, "a read without the database", func() bool {
+		n := r.node()
+		return n.url(key) == old && n.reads == 0
+	})
+}
+
+func TestRedisNeverBringsBackAnOldDestination(t *testing.T) {
+	r := newRig(t)
+	key := r.shared(old)
+	name := "test:0:" + key.Code
+	stale := r.redis.Get(t.Context(), name).Val()
+	plant := func() { must(t, r.redis.Set(t.Context(), name, stale, 0).Err()) }
+	editor, follower := r.node(), r.node()
+	follower.url(key)
+	r.edit(key, edited)
+
+	editor.Forget(t.Context(), []link.Key{key})
+	harness.Eventually(t, "the entry to be removed", func() bool { return r.redis.Exists(t.Context(), name).Val() == 0 })
+	plant()
+	if got := editor.url(key); got != edited {
+		t.Errorf("the editing node, before it reads the log: %s", got)
+	}
+	follower.follow()
+	harness.Eventually(t, "the log to be read", func() bool { return follower.Peek(key) == nil })
+	plant()
+	if got := follower.url(key); got != edited {
+		t.Errorf("a node that read the log: %s", got)
+	}
+	plant()
+	if got := r.node().url(key); got != edited {
+		t.Errorf("a node that started later: %s", got)
+	}
+}
+
+func TestRedisDoesNotOutliveARestore(t *testing.T) {
+	for name, notice := range map[string]func(*rig){
+		"the log was restarted":      func(r *rig) { must(r.t, r.Store.RestartChanges(r.t.Context())) },
+		"the position is used again": func(r *rig) { r.Site.Exec(r.t, "UPDATE change_log SET stamp = 7") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			key := r.shared(old)
+			running := r.node()
+			running.url(key)
+			r.Site.Exec(t, "DELETE FROM links", "DELETE FROM codes")
+			notice(r)
+			running.follow()
+			harness.Eventually(t, "the running node to forget the link", func() bool { return running.url(key) == "" })
+			if got := r.node().url(key); got != "" {
+				t.Errorf("a new node found %s", got)
+			}
+		})
+	}
+}
+
+func TestABrokenRedisCostsNoAnswer(t *testing.T) {
+	r := newRig(t)
+	key := r.shared(old)
+	for _, fault := range []func() error{
+		func() error { return r.redis.Set(t.Context(), "test:0:"+key.Code, `{"Target":`, 0).Err() },
+		r.server.Freeze, r.server.Kill,
+	} {
+		must(t, fault())
+		if got := r.node().url(key); got != old {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestServersShareNewLinksForADayButNoSecrets(t *testing.T) {
+	r := newRig(t)
+	app := r.Peer("--redis=" + r.server.URL())
+	entries := func(l *link.Link) []string { return r.redis.Keys(t.Context(), "linkfold:*:"+l.Code).Val() }
+	must(t, r.server.Restart(t.Context()))
+	var secret, plain *link.Link
+	harness.Eventually(t, "a new link to reach Redis", func() bool {
+		if plain != nil && len(entries(plain)) == 1 {
+			return true
+		}
+		secret, plain = app.Create(app.Admin, link.Draft{URL: old, MaxClicks: new(1)}), app.Create(app.Admin, link.Draft{URL: old, ForceNew: true})
+		return false
+	})
+	if hours := r.redis.TTL(t.Context(), entries(plain)[0]).Val().Hours(); hours < 23 || hours > 24 || len(entries(secret)) > 0 {
+		t.Errorf("kept for %.1f hours; the protected link has entries %v", hours, entries(secret))
+	}
+}
