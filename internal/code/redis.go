@@ -25,8 +25,8 @@ return redis.call('INCRBY', KEYS[1], ARGV[2])`
 // noted there before use. So a flush, a restore, or a change of --id-source
 // continues the count, and while Redis is away the database issues the IDs.
 //
-// Should Redis fail between two nodes' simultaneous reservations, their blocks
-// may overlap. The second link then finds its code taken and tries another.
+// Two nodes' simultaneous blocks may overlap if Redis fails between them or only
+// one uses it. The second link then finds its code taken and tries another.
 type RedisSource struct {
 	*stock
 	client   redis.Scripter

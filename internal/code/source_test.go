@@ -1,6 +1,7 @@
 package code_test
 
 import (
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -231,4 +232,23 @@ func TestSnowflakeNumbersAreReusedWithoutOverlap(t *testing.T) {
 	if l := lease(now); l.Node >= code.SnowflakeNodes || !l.From.Equal(time.UnixMicro(3e15)) {
 		t.Errorf("with no number free, leased %+v", l)
 	}
+}
+
+func TestReservingSurvivesANodeThatSkipsAhead(t *testing.T) {
+	i := newIssuer(t)
+	var skipper sync.WaitGroup
+	skipper.Go(func() {
+		for range 200 {
+			highest, err := i.HighestID(t.Context())
+			if err = errors.Join(err, i.SkipIDs(t.Context(), highest+90*code.TicketIDs)); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	for range 100 {
+		if _, err := i.ReserveIDs(t.Context(), 100*code.TicketIDs); err != nil {
+			t.Error(err)
+		}
+	}
+	skipper.Wait()
 }

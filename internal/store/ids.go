@@ -16,7 +16,9 @@ import (
 func (s *Store) ReserveIDs(ctx context.Context, n int) (ids []uint64, err error) {
 	err = s.transact(ctx, func(tx *Tx) error {
 		batch := rand.Int64() //nolint:gosec // It only tells reservations apart.
-		if err := tx.insert(ctx, "id_tickets", []string{"batch"}, slices.Repeat([]any{batch}, code.Tickets(n)), ""); err != nil {
+		if err := tx.insert(ctx, "id_tickets", []string{"batch"}, slices.Repeat([]any{batch}, code.Tickets(n)), ""); errors.Is(err, link.ErrConflict) {
+			return fmt.Errorf("SkipIDs took a ticket first: %w", errLostRace)
+		} else if err != nil {
 			return err
 		}
 		// From the top, where they are, so that the read needs no index and no scan of the table.

@@ -3,10 +3,12 @@
 package faults
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -102,6 +104,42 @@ func (r *run) killShard() {
 		r.pause(3 * time.Second)
 		must(r.t, shard.Restart(r.t.Context()))
 	})
+}
+
+// editHotLinks aims at the moment in which a commit shows on the head but not yet on a shard. A node that reads the
+// change log and then the link within it sees the old destination. Each link is edited once, so nothing mends that.
+func (r *run) editHotLinks() {
+	const editors = 4
+	var clients sync.WaitGroup
+	end := time.Now().Add(8 * time.Second)
+	for range editors {
+		clients.Go(func() {
+			for time.Now().Before(end) {
+				if link := r.open(); r.create(r.nodes[0], link) && link.code != "" {
+					r.editWhileVisited(link)
+				}
+			}
+		})
+	}
+	clients.Wait()
+}
+
+func (r *run) editWhileVisited(link *record) {
+	var (
+		edited  atomic.Bool
+		visitor sync.WaitGroup
+	)
+	visitor.Go(func() {
+		for !edited.Load() {
+			r.visit(r.nodes[1], link)
+			time.Sleep(time.Millisecond)
+		}
+	})
+	url := destination(link.serial, 1)
+	sent, outcome := r.mutate(r.nodes[0], link, fmt.Sprintf("updateLink(id: $id, input: {url: %q})", url))
+	link.urls = append(link.urls, write[string]{sent, outcome, url})
+	edited.Store(true)
+	visitor.Wait()
 }
 
 // restoreBackup puts back an older copy of the database's files while the nodes run on, and runs no rekey.

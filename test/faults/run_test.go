@@ -56,7 +56,8 @@ func TestGalera(t *testing.T) {
 }
 
 func TestSpider(t *testing.T) {
-	survive(t, twoNodes(dbserver.Spider), fault{"shard killed during a commit", (*run).killShard})
+	survive(t, twoNodes(dbserver.Spider), fault{"shard killed during a commit", (*run).killShard},
+		fault{"edits under a stream of visits", (*run).editHotLinks})
 }
 
 // The planted fault is a database that says yes to a commit and rolls it back.
