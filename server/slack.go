@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -57,6 +58,12 @@ func (s *Server) startSlack(context.Context) error {
 	if err != nil {
 		return fmt.Errorf("--slack-reminder-schedule: %w", err)
 	}
+	if secret == "" {
+		// Or the dashboard would send Slack to its sign-in page.
+		s.routeSlack(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, "Slack over HTTP is off, since --slack-signing-secret is not set.", http.StatusNotFound)
+		}))
+	}
 	if secret+botToken+appToken == "" {
 		return nil
 	}
@@ -75,10 +82,7 @@ func (s *Server) startSlack(context.Context) error {
 	dispatcher := wire.NewDispatcher(slackBot, s.Log)
 	s.onClose(func() error { defer client.Close(); return dispatcher.Close() })
 	if secret != "" {
-		signed := s.observe("slack", dispatcher.HTTP(secret, s.Now))
-		for _, path := range []string{wire.CommandsPath, wire.InteractionsPath, wire.EventsPath} {
-			s.mux.Handle("POST "+path, signed)
-		}
+		s.routeSlack(s.observe("slack", dispatcher.HTTP(secret, s.Now)))
 	}
 	if appToken != "" {
 		s.background(func(ctx context.Context) { dispatcher.Socket(ctx, client.Client) })
@@ -89,4 +93,10 @@ func (s *Server) startSlack(context.Context) error {
 		s.jobs.Add(job.Job{Name: "slack-tidy", Schedule: cron.Every(time.Hour), Run: slackBot.Prune})
 	}
 	return nil
+}
+
+func (s *Server) routeSlack(handler http.Handler) {
+	for _, path := range []string{wire.CommandsPath, wire.InteractionsPath, wire.EventsPath} {
+		s.mux.Handle("POST "+path, handler)
+	}
 }

@@ -24,6 +24,7 @@ func (s *Store) ClaimSlackEvent(ctx context.Context, id string, now time.Time) (
 }
 
 // DueReminders returns the unclaimed reminders of enabled users who are on Slack, by owner and then by expiry.
+// "ends_at > 0" is the condition of SQLite's partial index.
 func (s *Store) DueReminders(ctx context.Context, window link.ReminderWindow, limit int) (due []link.Reminder, err error) {
 	err = s.reader.each(ctx, func(rows *sql.Rows) error {
 		var (
@@ -35,7 +36,7 @@ func (s *Store) DueReminders(ctx context.Context, window link.ReminderWindow, li
 		due = append(due, r)
 		return err
 	}, "SELECT code, domain_id, owner_id, expires_at FROM links"+s.dialect.useIndex("links_ends")+`
-		WHERE ends_at > ? AND ends_at <= ? AND expires_at = ends_at AND expires_at - created_at >= ?
+		WHERE ends_at > 0 AND ends_at > ? AND ends_at <= ? AND expires_at = ends_at AND expires_at - created_at >= ?
 		AND owner_id IN (SELECT user_id FROM identities JOIN users ON users.id = user_id WHERE provider = ? AND NOT disabled)
 		AND NOT EXISTS (SELECT 1 FROM slack_reminders r
 			WHERE r.code = links.code AND r.domain_id = links.domain_id AND r.expires_at = links.expires_at)

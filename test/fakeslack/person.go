@@ -1,6 +1,8 @@
 package fakeslack
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -90,10 +92,10 @@ func (p *Person) Say(text string) Post {
 	return p.slack.take("a reply to "+text[:min(len(text), 80)], func(post Post) bool { return post.via == id && post.Kind == Ephemeral })
 }
 
-// Next takes the oldest message of a kind that this person was shown.
-func (p *Person) Next(kind Kind) Post {
+// Next takes the oldest message of any of kinds that this person was shown.
+func (p *Person) Next(kinds ...Kind) Post {
 	p.slack.t.Helper()
-	return p.slack.take(string(kind)+" for "+p.Name, func(post Post) bool { return post.Kind == kind && post.To == p.ID })
+	return p.slack.take(fmt.Sprint(kinds, " for ", p.Name), func(post Post) bool { return slices.Contains(kinds, post.Kind) && post.To == p.ID })
 }
 
 // Event is one event, which Slack may deliver several times.

@@ -1,0 +1,98 @@
+//go:build npm
+
+package slack_test
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"linkfold/internal/link"
+	"linkfold/test/fakeslack"
+)
+
+// Slack's own framework stands in for Linkfold, so the fake cannot merely agree with us.
+func TestBoltAcceptsTheFakesRequests(t *testing.T) {
+	for _, transport := range []string{"http", "socket"} {
+		t.Run(transport, func(t *testing.T) {
+			t.Parallel()
+			fake := fakeslack.New(t)
+			ctx, stop := context.WithTimeout(t.Context(), 3*time.Minute)
+			bolt := exec.CommandContext(ctx, "node", "npm/bolt.js", transport, fake.URL+"/api/", fakeslack.SigningSecret, fakeslack.BotToken, fakeslack.AppToken)
+			bolt.Stderr = t.Output()
+			stdout, err := bolt.StdoutPipe()
+			if err != nil || bolt.Start() != nil {
+				t.Fatalf("cannot start node: %v", err)
+			}
+			defer func() { stop(); _ = bolt.Wait() }()
+			address, err := bufio.NewReader(stdout).ReadString('\n')
+			if err != nil {
+				t.Fatalf("Bolt did not start: %v", err)
+			}
+			fake.Connect(strings.TrimSpace(address), time.Now)
+
+			member := fake.Person("member")
+			member.Press(shows(t, member.Say("é + %20"), "U0MEMBER typed é + %20"), "Open")
+			outcome := member.Submit(member.Next(fakeslack.Modal), typed{"url": "typed"})
+			if outcome.Errors["url"] != "got typed" {
+				t.Errorf("the form: %s", outcome)
+			}
+			member.Shortcut("a message", "")
+			shows(t, member.Next(fakeslack.Ephemeral), "shortcut on a message")
+			member.OpenHome()
+			shows(t, member.Next(fakeslack.Home), "home")
+			member.PostLinks(page)
+			shows(t, fake.Next(fakeslack.Unfurl), "example.com")
+		})
+	}
+}
+
+func TestPayloadsHaveSlacksTypes(t *testing.T) {
+	w := start(t, "--base-url=https://go.example.com", "--slack-reminder-schedule=@every 1s")
+	card := w.member.Say(page + " as plan expires 7d share")
+	w.slack.Next(fakeslack.InChannel)
+	w.Visit("plan")
+	w.FlushClicks()
+	for _, text := range []string{"help", "list", "stats plan", "qr plan", "login", "whoami", "a mistake", page + " " + page + "2", page} {
+		w.member.Say(text)
+	}
+	if _, err := w.Links.AddDomain(t.Context(), w.Admin, "second.example", link.FallbackPatch{}); err != nil {
+		t.Fatal(err)
+	}
+	w.member.Submit(w.form(""), typed{"url": "nothing"})
+	w.form("edit plan")
+	w.member.OpenHome()
+	w.member.Press(w.member.Next(fakeslack.Home), "Open")
+	w.member.Next(fakeslack.Modal)
+	w.member.PostLinks(card.ShortURL())
+	w.slack.Next(fakeslack.Unfurl)
+	w.Clock.Advance(150 * time.Hour)
+	w.member.Next(fakeslack.Direct)
+
+	// The planted mistake shows that the types bite.
+	source := "import type * as slack from '../../payload.js';\n// @ts-expect-error\n" +
+		`({text: "", blocks: [{type: "section", text: "bare"}]}) satisfies slack.Message;` + "\n"
+	for _, payload := range w.slack.Payloads() {
+		source += fmt.Sprintf("(%s) satisfies slack.%s;\n", payload.JSON, payload.Type)
+	}
+	// Under node_modules the file finds the packages, and stays out of version control.
+	dir, err := os.MkdirTemp("npm/node_modules", ".payloads") //nolint:usetesting // See above.
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	for name, content := range map[string]string{"sent.ts": source, "tsconfig.json": `{"extends": "../../tsconfig.json", "files": ["sent.ts"], "include": []}`} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if out, err := exec.Command("npm/node_modules/.bin/tsc", "--project", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+}
