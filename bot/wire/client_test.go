@@ -1,8 +1,13 @@
 package wire
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"net/url"
+	"strings"
 	"testing"
+
+	"github.com/slack-go/slack"
 )
 
 // The guard is asked directly, so that no connection is made.
@@ -27,5 +32,22 @@ func TestResponseURLsAreFollowedOnlyToSlack(t *testing.T) {
 		if got := client.trusts(address); got != want {
 			t.Errorf("trusts(%q) = %v", address, got)
 		}
+	}
+}
+
+func TestRespondFollowsNoRedirectAndKeepsTheURLSecret(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/secret" {
+			t.Error("the redirect was followed")
+			return
+		}
+		http.Redirect(w, r, "/elsewhere", http.StatusTemporaryRedirect)
+	}))
+	client := NewClient(&url.URL{Scheme: "http", Host: server.Listener.Addr().String()}, "", "")
+	for _, state := range []string{"redirecting", "closed"} {
+		if err := client.Respond(t.Context(), server.URL+"/secret", &slack.WebhookMessage{}); err == nil || strings.Contains(err.Error(), "secret") {
+			t.Errorf("a server that is %s gave %v", state, err)
+		}
+		server.Close()
 	}
 }

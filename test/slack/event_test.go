@@ -68,7 +68,6 @@ func TestOwnersAreRemindedOnce(t *testing.T) {
 	w.Clock.Advance(day + time.Hour)
 	shows(t, campaign.Next(fakeslack.Direct), "1,000 of your links", "990 more")
 	reminder := shows(t, w.member.Next(fakeslack.Direct), "One of your links", code, "in 23 hours")
-	t.Log(reminder)
 	for range 2 {
 		w.member.Press(reminder, "Extend by 30 days")
 		shows(t, w.member.Next(fakeslack.Ephemeral), "in 31 days")

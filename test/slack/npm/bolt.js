@@ -45,7 +45,7 @@ app.shortcut({ type: 'message_action', callback_id: 'shorten_links' }, async ({ 
 });
 
 app.event('app_home_opened', async ({ event, client }) => {
-  await client.views.publish({ user_id: event.user, view: { type: 'home', blocks: [section(event.tab)] } });
+  await client.views.publish({ user_id: event.user, view: { type: 'home', blocks: [section(event.tab ?? '')] } });
 });
 
 app.event('link_shared', async ({ event, client }) => {
