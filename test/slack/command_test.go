@@ -204,11 +204,11 @@ func TestHugeLinksAndManyOfThemFit(t *testing.T) {
 	shows(t, w.member.Next(fakeslack.Ephemeral), "Saved")
 	redirects(t, w.Client, url.PathEscape(code), huge)
 
-	var twenty string
+	var twenty strings.Builder
 	for i := range 20 {
-		twenty += fmt.Sprintf("%s%d%s ", page, i, strings.Repeat("&", 1000))
+		fmt.Fprintf(&twenty, "%s%d%s ", page, i, strings.Repeat("&", 1000))
 	}
-	if reply := w.member.Say(twenty + "share"); len(reply.ShortURLs()) != 20 || len(w.slack.Next(fakeslack.InChannel).ShortURLs()) != 20 {
+	if reply := w.member.Say(twenty.String() + "share"); len(reply.ShortURLs()) != 20 || len(w.slack.Next(fakeslack.InChannel).ShortURLs()) != 20 {
 		t.Fatal(reply)
 	}
 

@@ -76,10 +76,11 @@ func TestPayloadsHaveSlacksTypes(t *testing.T) {
 	w.member.Next(fakeslack.Direct)
 
 	// The planted mistake shows that the types bite.
-	source := "import type * as slack from '../../payload.js';\n// @ts-expect-error\n" +
-		`({text: "", blocks: [{type: "section", text: "bare"}]}) satisfies slack.Message;` + "\n"
+	var source strings.Builder
+	source.WriteString("import type * as slack from '../../payload.js';\n// @ts-expect-error\n" +
+		`({text: "", blocks: [{type: "section", text: "bare"}]}) satisfies slack.Message;` + "\n")
 	for _, payload := range w.slack.Payloads() {
-		source += fmt.Sprintf("(%s) satisfies slack.%s;\n", payload.JSON, payload.Type)
+		fmt.Fprintf(&source, "(%s) satisfies slack.%s;\n", payload.JSON, payload.Type)
 	}
 	// Under node_modules the file finds the packages, and stays out of version control.
 	dir, err := os.MkdirTemp("npm/node_modules", ".payloads") //nolint:usetesting // See above.
@@ -87,7 +88,7 @@ func TestPayloadsHaveSlacksTypes(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer os.RemoveAll(dir)
-	for name, content := range map[string]string{"sent.ts": source, "tsconfig.json": `{"extends": "../../tsconfig.json", "files": ["sent.ts"], "include": []}`} {
+	for name, content := range map[string]string{"sent.ts": source.String(), "tsconfig.json": `{"extends": "../../tsconfig.json", "files": ["sent.ts"], "include": []}`} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -68,12 +68,12 @@ func TestSocketMode(t *testing.T) {
 	member.PostLinks(card.ShortURL()).Deliver()
 	shows(t, fake.Next(fakeslack.Unfurl), "Q3 plan")
 
-	var urls string
+	var urls strings.Builder
 	for i := range 20 {
-		urls += fmt.Sprintf("https://%s.example/%d%s ", strings.Repeat(strings.Repeat("a", 60)+".", 4)+"b", i, strings.Repeat("&", 60))
+		fmt.Fprintf(&urls, "https://%s.example/%d%s ", strings.Repeat(strings.Repeat("a", 60)+".", 4)+"b", i, strings.Repeat("&", 60))
 	}
-	member.Say(urls)
-	if reply := member.Say(urls); len(reply.ShortURLs()) != 20 || !reply.Late {
+	member.Say(urls.String())
+	if reply := member.Say(urls.String()); len(reply.ShortURLs()) != 20 || !reply.Late {
 		t.Fatalf("a reply too large for an acknowledgement: %s", reply)
 	}
 	member.Shortcut("<"+page+"/2>", "")
