@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -85,7 +86,8 @@ func (s *Service) MoveIdentity(ctx context.Context, actor Actor, identity Identi
 	if left, err := s.store.IdentitiesOf(ctx, former.ID); err != nil || len(left) > 0 {
 		return nil, err
 	}
-	if keys, err := s.store.Keys(ctx, former.ID); err != nil || len(keys) > 0 {
+	signsIn := func(key Key) bool { return key.Live(s.now()) && !key.Publishable }
+	if keys, err := s.store.Keys(ctx, former.ID); err != nil || slices.ContainsFunc(keys, signsIn) {
 		return nil, err
 	}
 	return former, nil

@@ -13,12 +13,12 @@ import (
 // Update edits a link, archived or not. An edit that changes nothing leaves no trace.
 func (s *Service) Update(ctx context.Context, actor account.Actor, key Key, patch Patch) (*Link, error) {
 	// Hash before the transaction, which would hold its locks meanwhile. A bad password is reported from within.
-	var passwords hasher
+	passwords := s.newHasher(ctx)
 	if actor.MayWrite() == nil {
 		_, _ = passwords.hash(patch.Password.Value)
 	}
 	return s.changeOne(ctx, actor, key, Edited, func(l *Link, now time.Time) error {
-		return s.edit(l, &patch, &passwords, now)
+		return s.edit(l, &patch, passwords, now)
 	})
 }
 
@@ -54,7 +54,7 @@ func (s *Service) Restore(ctx context.Context, actor account.Actor, key Key, exp
 			ExpiresAt: Optional[*time.Time]{Value: expiresAt, Given: expiresAt != nil},
 			MaxClicks: Optional[*int]{Value: maxClicks, Given: maxClicks != nil},
 		}
-		if err := s.edit(l, &patch, &hasher{}, now); err != nil {
+		if err := s.edit(l, &patch, s.newHasher(ctx), now); err != nil {
 			return err
 		}
 		if l.UsedUp() {

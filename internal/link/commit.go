@@ -3,11 +3,12 @@ package link
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+
+	"linkfold/internal/fault"
 )
 
-// maxRounds bounds how often a batch starts over because another node took one of its codes or URLs first.
+// maxRounds bounds how often a batch starts over, for twins within it or because another node took a code or URL first.
 const maxRounds = 60
 
 // pending is a link on its way into the Store.
@@ -40,27 +41,39 @@ type plan struct {
 // commit writes a batch of creates in one transaction. It reads first and then only inserts, so primary keys alone
 // decide races with other nodes: the loser reads again.
 func (s *Service) commit(ctx context.Context, open []*pending) error {
-	collided := false
+	all, collided := len(open), false
 	for round := 0; len(open) > 0; round++ {
-		if round == maxRounds {
-			return fmt.Errorf("creating %d links: %w in %d rounds", len(open), ErrConflict, maxRounds)
-		}
-		plan, err := s.findRepeats(ctx, open, round)
-		if err != nil {
-			return err
-		}
-		if plan.fresh, err = s.assignCodes(ctx, plan.fresh, collided); err != nil {
-			return err
-		}
-		switch err := s.write(ctx, plan); {
-		case errors.Is(err, ErrConflict):
-			collided = true
-		case err != nil:
-			return err
-		}
+		err := s.attempt(ctx, open, round, collided)
 		open = slices.DeleteFunc(open, func(p *pending) bool { return p.settled })
+		if errors.Is(err, ErrConflict) {
+			collided, err = true, nil
+		}
+		if err == nil && round == maxRounds {
+			err = fault.New(fault.Unavailable, "", "Too many other inputs asked for this link's alias or idempotency key. Send it again.")
+		}
+		switch {
+		case err != nil && len(open) == all:
+			return err
+		case err != nil:
+			// Those that are settled may be on disk, and their callers must hear so.
+			for _, p := range open {
+				p.fail(err)
+			}
+			return nil
+		}
 	}
 	return nil
+}
+
+func (s *Service) attempt(ctx context.Context, open []*pending, round int, careful bool) error {
+	plan, err := s.findRepeats(ctx, open, round)
+	if err != nil {
+		return err
+	}
+	if plan.fresh, err = s.assignCodes(ctx, plan.fresh, careful); err != nil {
+		return err
+	}
+	return s.write(ctx, plan)
 }
 
 func (s *Service) write(ctx context.Context, plan plan) (err error) {

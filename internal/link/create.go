@@ -64,11 +64,11 @@ func (s *Service) CreateMany(ctx context.Context, actor account.Actor, drafts []
 	if err := s.takeAllowance(actor, len(drafts)); err != nil {
 		return nil, err
 	}
-	var passwords hasher
+	passwords := s.newHasher(ctx)
 	now, batch := s.timestamp(), make([]pending, len(drafts))
 	for i := range drafts {
 		p := &batch[i]
-		if p.Err = s.prepare(ctx, p, actor, &drafts[i], &passwords); p.Err == nil {
+		if p.Err = s.prepare(ctx, p, actor, &drafts[i], passwords); p.Err == nil {
 			p.Link.CreatedAt = s.creationTime(now)
 			// A retry must find its link even though the expiry has passed meanwhile.
 			p.unlessRepeat = p.Link.checkAlive(&Settings{}, now)

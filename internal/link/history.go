@@ -96,7 +96,7 @@ func differences(before, after *Link) []Change {
 	var changes []Change
 	compare := func(field string, show func(*Link) string) {
 		if from, to := show(before), show(after); from != to {
-			changes = append(changes, Change{Field: field, From: from, To: to})
+			changes = append(changes, Change{Field: field, From: clip(from), To: clip(to)})
 		}
 	}
 	compare("url", func(l *Link) string { return l.URL })
@@ -116,6 +116,15 @@ func differences(before, after *Link) []Change {
 	compare("rules", func(l *Link) string { return showRules(l.Rules) })
 	compare("owner", func(l *Link) string { return l.Owner.Name })
 	return changes
+}
+
+// clip keeps a history small however long the destinations in it were.
+func clip(value string) string {
+	const most = 4 << 10
+	if len(value) <= most {
+		return value
+	}
+	return strings.ToValidUTF8(value[:most], "") + "…"
 }
 
 func showIf(set bool, text string) string {

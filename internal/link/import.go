@@ -43,11 +43,11 @@ func (s *Service) Import(ctx context.Context, actor account.Actor, records []Rec
 		}
 	}
 	actor.Door = account.DoorImport
-	var passwords hasher
+	passwords := s.newHasher(ctx)
 	now, batch, wanted := s.timestamp(), make([]pending, len(records)), make([]Link, len(records))
 	for i := range records {
 		p := &batch[i]
-		if p.Err = s.prepareRecord(ctx, p, actor, &records[i], &passwords, now); p.Err == nil {
+		if p.Err = s.prepareRecord(ctx, p, actor, &records[i], passwords, now); p.Err == nil {
 			wanted[i] = *p.Link
 		}
 	}
@@ -72,6 +72,10 @@ func (s *Service) prepareRecord(ctx context.Context, p *pending, actor account.A
 		l.Code, l.IsAlias, p.chosen = strings.TrimSpace(record.Code), false, true
 		if err := checkCode(l.Code); err != nil {
 			return err
+		}
+		// Such a code would capture the readers who reach another link with a full stop after it.
+		if strings.TrimRightFunc(l.Code, isTrailing) != l.Code && !actor.IsAdmin() {
+			return invalidAlias("Only an admin can import a code that ends in punctuation.")
 		}
 	}
 	if record.Owner != nil && record.Owner.ID != actor.User.ID {

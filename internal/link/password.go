@@ -1,6 +1,7 @@
 package link
 
 import (
+	"context"
 	"net/netip"
 
 	"golang.org/x/crypto/bcrypt"
@@ -23,7 +24,21 @@ const (
 )
 
 // hasher hashes the passwords of one call, each distinct one once.
-type hasher struct{ hashes map[string]string }
+type hasher struct {
+	hashes map[string]string
+	// generate waits its turn, so that hashing leaves processors to the redirects, and gives up with the call.
+	generate func(password string) ([]byte, error)
+}
+
+func (s *Service) newHasher(ctx context.Context) *hasher {
+	return &hasher{generate: func(password string) ([]byte, error) {
+		if err := s.hashing.Acquire(ctx, 1); err != nil {
+			return nil, err
+		}
+		defer s.hashing.Release(1)
+		return bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	}}
+}
 
 func (h *hasher) hash(password string) (string, error) {
 	if password == "" {
@@ -40,7 +55,7 @@ func (h *hasher) hash(password string) (string, error) {
 	case h.hashes == nil:
 		h.hashes = map[string]string{}
 	}
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	hash, err := h.generate(password)
 	if err != nil {
 		return "", err
 	}

@@ -29,10 +29,11 @@ func (r repeat) settle() {
 // findRepeats settles the inputs whose link exists, and plans the others. Of twins within the batch it plans only
 // the first: the next round finds its link for the rest.
 func (s *Service) findRepeats(ctx context.Context, open []*pending, round int) (plan, error) {
-	hits, links, err := s.lookUpDigests(ctx, open)
+	known, err := s.lookUpDigests(ctx, open)
 	if err != nil {
 		return plan{}, err
 	}
+	hits, links := known.hits, known.links
 	result := plan{fresh: make([]*pending, 0, len(open))}
 	planned, dangling := make(map[Digest]bool, len(open)), false
 	for _, p := range open {
@@ -42,6 +43,9 @@ func (s *Service) findRepeats(ctx context.Context, open []*pending, round int) (
 		switch {
 		case first != nil && first.Owner.ID == p.Link.Owner.ID:
 			repeat{p, first}.settle()
+			continue
+		case wasRequested && known.claims[requested].Code != "":
+			p.fail(invalid("idempotencyKey", "This link was made before, and has since been deleted or handed over."))
 			continue
 		case p.unlessRepeat != nil:
 			p.fail(p.unlessRepeat)
@@ -80,7 +84,15 @@ func (s *Service) findRepeats(ctx context.Context, open []*pending, round int) (
 	return result, nil
 }
 
-func (s *Service) lookUpDigests(ctx context.Context, open []*pending) (map[Digest]Key, map[Key]*Link, error) {
+// digestHits is what the Store has under a batch's digests.
+type digestHits struct {
+	hits map[Digest]Key
+	// claims has the codes that idempotency keys point at. One that is claimed and has no link was deleted.
+	claims map[Key]Claim
+	links  map[Key]*Link
+}
+
+func (s *Service) lookUpDigests(ctx context.Context, open []*pending) (known digestHits, err error) {
 	digests := make([]Digest, 0, len(open))
 	for _, p := range open {
 		for _, digest := range [...]Digest{p.request, p.reusable} {
@@ -89,10 +101,19 @@ func (s *Service) lookUpDigests(ctx context.Context, open []*pending) (map[Diges
 			}
 		}
 	}
-	hits, err := s.store.Digests(ctx, digests)
-	if err != nil || len(hits) == 0 {
-		return nil, nil, err
+	if known.hits, err = s.store.Digests(ctx, digests); err != nil || len(known.hits) == 0 {
+		return known, err
 	}
-	links, err := s.store.Links(ctx, slices.Collect(maps.Values(hits)))
-	return hits, links, err
+	var requested []Key
+	for _, p := range open {
+		if key, ok := known.hits[p.request]; ok {
+			requested = append(requested, key)
+		}
+	}
+	// Claims first: a link that is committed between the two reads then does not look deleted.
+	if known.claims, err = s.store.Claims(ctx, requested); err != nil {
+		return known, err
+	}
+	known.links, err = s.store.Links(ctx, slices.Collect(maps.Values(known.hits)))
+	return known, err
 }

@@ -66,6 +66,7 @@ func (s *Service) cleanRules(typed []Rule) ([]Rule, error) {
 		return nil, invalid("rules", "A link can have at most %d rules.", MaxRules)
 	}
 	var rules []Rule
+	size := 0
 	shares := map[Rule]int{} // the percentage given away, by conditions
 	for i, rule := range typed {
 		err := s.cleanRule(&rule)
@@ -78,6 +79,9 @@ func (s *Service) cleanRules(typed []Rule) ([]Rule, error) {
 		}
 		if shares[conditions] += rule.Weight; rule.Weight == 0 {
 			shares[conditions] = 100
+		}
+		if size += len(rule.URL); size > MaxURLBytes {
+			return nil, invalid("rules", "The URLs of a link's rules can have at most %d KiB together.", MaxURLBytes>>10)
 		}
 		rules = append(rules, rule)
 	}

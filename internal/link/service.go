@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"net/netip"
+	"runtime"
 
 	"sync/atomic"
 	"time"
@@ -47,6 +48,8 @@ type Service struct {
 	directory atomic.Pointer[directory]
 	reloading *semaphore.Weighted
 
+	hashing *semaphore.Weighted
+
 	creates batch.Queue[*pending]
 	// lastCreated keeps this node's creation times distinct, so that a batch lists in the order it was given.
 	lastCreated atomic.Int64
@@ -70,6 +73,7 @@ func NewService(ctx context.Context, options Options) (*Service, error) {
 		codeWidth:       options.CodeWidth,
 		extraSchemes:    options.ExtraSchemes,
 		reloading:       semaphore.NewWeighted(1),
+		hashing:         semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/2))),
 		userCreates:     throttle.New[int64](options.CreateLimit, options.Now),
 		keyCreates:      throttle.New[string](options.PublishableLimit, options.Now),
 		guessesByClient: throttle.New[netip.Addr](guessesPerClient, options.Now),

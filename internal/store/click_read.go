@@ -78,7 +78,7 @@ func (s *Store) ScopeSums(ctx context.Context, scope click.Scope, r click.Range,
 	)
 	sum := click.Sum{SumKey: click.SumKey{Span: click.QuarterSpan}}
 	fields := []any{&sum.Link.Code, &sum.Link.DomainID, &sum.Quarter, (*sql.RawBytes)(&sum.Tally), &earlier}
-	err := s.reader.each(ctx, func(rows *sql.Rows) error {
+	err := s.scanner.each(ctx, func(rows *sql.Rows) error {
 		switch err := rows.Scan(fields...); {
 		case err != nil:
 			return err

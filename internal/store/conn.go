@@ -5,8 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jmoiron/sqlx"
+	"golang.org/x/sync/semaphore"
 
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
@@ -23,6 +25,26 @@ type conn struct {
 		sqlx.PreparerContext
 	}
 	store *Store
+	// turns, if set, limits how many queries run at once.
+	turns *semaphore.Weighted
+}
+
+// scanTimeout bounds a query that takes turns, its wait included.
+const scanTimeout = 45 * time.Second
+
+// query runs read when it has its turn.
+func (c conn) query(ctx context.Context, read func(context.Context) error) error {
+	c.store.statements.Add(1)
+	if c.turns != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, scanTimeout)
+		defer cancel()
+		if err := c.turns.Acquire(ctx, 1); err != nil {
+			return c.store.explain(ctx, err)
+		}
+		defer c.turns.Release(1)
+	}
+	return c.store.explain(ctx, read(ctx))
 }
 
 // exec returns how many rows the statement matched.
@@ -37,26 +59,26 @@ func (c conn) exec(ctx context.Context, query string, args ...any) (int64, error
 
 // each calls scan for every row of a query. scan must not use the database.
 func (c conn) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	c.store.statements.Add(1)
-	rows, err := c.db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return c.store.explain(ctx, err)
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return c.store.explain(ctx, err)
+	return c.query(ctx, func(ctx context.Context) error {
+		rows, err := c.db.QueryContext(ctx, query, args...)
+		if err != nil {
+			return err
 		}
-	}
-	return c.store.explain(ctx, rows.Err())
+		defer rows.Close()
+		for rows.Next() {
+			if err := scan(rows); err != nil {
+				return err
+			}
+		}
+		return rows.Err()
+	})
 }
 
 // selectAll scans rows into structs by their db tags, or single columns into plain values.
 func selectAll[T any](ctx context.Context, c conn, query string, args ...any) ([]T, error) {
-	c.store.statements.Add(1)
 	var rows []T
-	if err := sqlx.SelectContext(ctx, c.db, &rows, query, args...); err != nil {
-		return nil, c.store.explain(ctx, err)
+	if err := c.query(ctx, func(ctx context.Context) error { return sqlx.SelectContext(ctx, c.db, &rows, query, args...) }); err != nil {
+		return nil, err
 	}
 	return rows, nil
 }

@@ -66,7 +66,7 @@ func (s *Store) newListing(ctx context.Context, selection link.Selection) (*list
 	case link.Expired:
 		q.whereLink("ends_at > 0 AND ends_at <= ?", now)
 	case link.Scheduled:
-		q.whereLink("active_from > ? AND (ends_at = 0 OR ends_at > ?)", now, now)
+		q.whereLink("active_from > 0 AND active_from > ? AND (ends_at = 0 OR ends_at > ?)", now, now)
 	case link.Active:
 		q.whereLink("active_from <= ? AND (ends_at = 0 OR ends_at > ?)", now, now)
 	case link.Archived:
@@ -97,7 +97,7 @@ func (s *Store) newListing(ctx context.Context, selection link.Selection) (*list
 	return q, err
 }
 
-// index names the index that gives the rows in order, or is empty where the planner should choose.
+// index names the index that finds the rows quickest, or is empty where the planner should choose.
 func (q *listing) index(selection link.Selection, order link.Order) string {
 	name := q.table
 	if q.tagged {
@@ -105,6 +105,13 @@ func (q *listing) index(selection link.Selection, order link.Order) string {
 	}
 	if q.byKeys || (name == archiveTable && order == link.MostClicked) {
 		return ""
+	}
+	// Few links are expired or scheduled at a time, so it is quicker to find them all and sort.
+	if name == liveTable && selection.Status == link.Expired {
+		return "links_ends"
+	}
+	if name == liveTable && selection.Status == link.Scheduled {
+		return "links_starts"
 	}
 	if selection.OwnerID != 0 {
 		name += "_owner"
@@ -133,15 +140,17 @@ func (s *Store) ListLinks(ctx context.Context, selection link.Selection, order l
 		condition, args := s.dialect.after(columns, op, values[len(values)-len(columns):])
 		q.where(condition, args...)
 	}
-	hint := ""
+	hint, reader := "", s.scanner
 	if index := q.index(selection, order); index != "" {
-		hint = s.dialect.useIndex(index)
+		if hint = s.dialect.useIndex(index); !q.readsLinks && selection.DomainID == nil {
+			reader = s.reader // the index holds just this list
+		}
 	}
 	alias := "d.%s"
 	if q.readsLinks = true; q.tagged {
 		alias = "l.%s"
 	}
-	links, err := s.reader.scanLinks(ctx, "SELECT "+eachColumn(strings.Split(linkColumns, ", "), alias)+q.from(hint, s.dialect.joinInOrder())+
+	links, err := reader.scanLinks(ctx, "SELECT "+eachColumn(strings.Split(linkColumns, ", "), alias)+q.from(hint, s.dialect.joinInOrder())+
 		" ORDER BY "+eachColumn(columns, direction)+" LIMIT ?", append(q.args, limit)...)
 	if err != nil {
 		return nil, err
@@ -159,7 +168,7 @@ func (s *Store) CountLinks(ctx context.Context, selection link.Selection) (int64
 	if q == nil {
 		return 0, err
 	}
-	count, err := selectOne[int64](ctx, s.reader, "SELECT COUNT(*)"+q.from("", " JOIN "), q.args...)
+	count, err := selectOne[int64](ctx, s.scanner, "SELECT COUNT(*)"+q.from("", " JOIN "), q.args...)
 	if count == nil {
 		return 0, err
 	}
@@ -174,6 +183,6 @@ func (s *Store) Tags(ctx context.Context, ownerID int64, prefix string, limit in
 		q.where("d.owner_id = ?", ownerID)
 	}
 	index := s.dialect.useIndex(q.index(link.Selection{OwnerID: ownerID}, link.Newest))
-	return selectAll[link.TagCount](ctx, s.reader,
+	return selectAll[link.TagCount](ctx, s.scanner,
 		"SELECT d.tag AS name, COUNT(*) AS links"+q.from(index, "")+" GROUP BY d.tag ORDER BY d.tag LIMIT ?", append(q.args, limit)...)
 }

@@ -126,11 +126,18 @@ func (h *Handler) find(r *http.Request, host, path string, now time.Time) (*link
 	if target := h.Links.Recent(host, path, now); target != nil {
 		return target, nil
 	}
-	if client, limited := h.limitKey(r); limited && h.misses.Exhausted(client) {
-		return nil, fault.New(fault.RateLimited, "", "Too many unknown links were tried from your network. Try again in a minute.")
+	if err := h.checkMisses(r); err != nil {
+		return nil, err
 	}
 	// A lookup has its own time limit. Watching the request's context as well would cost each miss a channel.
 	return h.Links.Resolve(context.WithoutCancel(r.Context()), host, path)
+}
+
+func (h *Handler) checkMisses(r *http.Request) error {
+	if client, limited := h.limitKey(r); limited && h.misses.Exhausted(client) {
+		return fault.New(fault.RateLimited, "", "Too many unknown links were tried from your network. Try again in a minute.")
+	}
+	return nil
 }
 
 func (h *Handler) countMiss(r *http.Request) {

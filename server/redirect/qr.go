@@ -60,6 +60,9 @@ func (h *Handler) ServeQR(w http.ResponseWriter, r *http.Request) {
 func (h *Handler) findForQR(r *http.Request, domainName, code string) (*link.Target, error) {
 	host := r.Host
 	if domainName != "" {
+		if err := h.checkMisses(r); err != nil {
+			return nil, err
+		}
 		domain, err := h.Links.Domain(r.Context(), domainName)
 		if fault.Is(err, fault.InvalidInput) {
 			return nil, nil

@@ -114,6 +114,7 @@ CREATE TABLE IF NOT EXISTS links (
     KEY links_owner_created (owner_id, created_at),
     KEY links_popular (popularity, created_at),
     KEY links_owner_popular (owner_id, popularity, created_at),
+    KEY links_starts (active_from, created_at),
     KEY links_ends (ends_at, created_at)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_general_ci;
 

@@ -111,6 +111,7 @@ CREATE INDEX links_created ON links (created_at, code, domain_id);
 CREATE INDEX links_owner_created ON links (owner_id, created_at, code, domain_id);
 CREATE INDEX links_popular ON links (popularity, created_at, code, domain_id);
 CREATE INDEX links_owner_popular ON links (owner_id, popularity, created_at, code, domain_id);
+CREATE INDEX links_starts ON links (active_from) WHERE active_from > 0;
 CREATE INDEX links_ends ON links (ends_at) WHERE ends_at > 0;
 
 CREATE TABLE links_archive (

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -214,7 +215,18 @@ func TestIdempotencyKey(t *testing.T) {
 	must(app.Links.Update(ctx, app.Admin, plain.Key, link.Patch{Title: link.To("edited")}))
 	equal(t, "after an edit", app.Create(app.Admin, again).Key, plain.Key)
 	check(t, app.Links.Delete(ctx, app.Admin, plain.Key))
-	equal(t, "after a delete", app.Create(app.Admin, again).Key == plain.Key, false)
+	refused(t, createErr(t, app, again), fault.InvalidInput, "deleted")
+}
+
+func TestManyFailingTwinsFailAlone(t *testing.T) {
+	t.Parallel()
+	app := harness.Start(t)
+	app.Create(app.Admin, link.Draft{URL: example, Alias: "taken"})
+	drafts := slices.Repeat([]link.Draft{{URL: example, Alias: "taken", IdempotencyKey: "one for all"}}, 100)
+	results := must(app.Links.CreateMany(t.Context(), app.Admin, append(drafts, link.Draft{URL: example})))
+	for i, result := range results {
+		equal(t, fmt.Sprint("created ", i), result.Created, i == 100)
+	}
 }
 
 func TestCreateLimit(t *testing.T) {

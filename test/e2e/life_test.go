@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,6 +49,7 @@ func TestAnEditPassesTheChecksOfACreate(t *testing.T) {
 		"72 bytes":        {Password: strings.Repeat("x", 73)},
 		"Give a system":   {Rules: []link.Rule{{URL: example}}},
 		"more than 100%":  {Rules: []link.Rule{{URL: example, Weight: 60}, {URL: example, Weight: 50}}},
+		"KiB together":    {Rules: slices.Repeat([]link.Rule{{URL: example + strings.Repeat("a", 20_000), Weight: 1}}, 2)},
 		"country code":    {Rules: []link.Rule{{URL: example, Country: "Germany"}}},
 	} {
 		draft.URL = example

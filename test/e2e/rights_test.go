@@ -39,6 +39,7 @@ func TestMembersReachOnlyTheirOwn(t *testing.T) {
 	equal(t, "tags seen", len(must(app.Links.Tags(ctx, other, "", 10))), 0)
 	// An import must not confirm a guess at the destination.
 	refused(t, must(app.Links.Import(ctx, other, []link.Record{{Code: "mine", Draft: link.Draft{URL: secret}}}, true))[0].Err, fault.AliasTaken, "mine")
+	refused(t, must(app.Links.Import(ctx, other, []link.Record{{Code: "mine.", Draft: link.Draft{URL: example}}}, false))[0].Err, fault.InvalidAlias, "punctuation")
 
 	for _, err := range changes(t, app, account.Actor{}, l.Key) {
 		refused(t, err, fault.Unauthenticated, "key")

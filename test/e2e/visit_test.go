@@ -193,7 +193,7 @@ func TestMissLimit(t *testing.T) {
 		for _, path := range []string{"a", "b+", "-/qr/c.png"} {
 			answers(t, from(chains[0], path), 404)
 		}
-		for _, path := range []string{"d", unvisited.Code, unvisited.Code + "+", "-/qr/" + unvisited.Code + ".png"} {
+		for _, path := range []string{"d", unvisited.Code, unvisited.Code + "+", "-/qr/" + unvisited.Code + ".png", "-/qr/a.png?domain=a.example"} {
 			answers(t, from(chains[1], path), 429)
 		}
 		redirects(t, from(chains[1], visited.Code), example)
