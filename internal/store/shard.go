@@ -79,7 +79,7 @@ func (s *Sharding) Apply(ctx context.Context, log *slog.Logger) error {
 			return err
 		}
 		defer st.Close() //nolint:errcheck // Each statement has had its answer.
-		st.reader, st.writer, stores[i] = conn{st.readPool, st}, conn{st.writePool, st}, st
+		st.reader, st.writer, stores[i] = conn{db: st.readPool, store: st}, conn{db: st.writePool, store: st}, st
 		tables, err := selectAll[string](ctx, st.reader, st.dialect.tablesQuery())
 		if err != nil {
 			return fmt.Errorf("%s: %w", st, err)

@@ -31,7 +31,7 @@ func (s *Store) transact(ctx context.Context, fn func(*Tx) error) error {
 			return s.explain(ctx, err)
 		}
 		defer tx.Rollback() //nolint:errcheck // A connection that cannot roll back is discarded.
-		if err := fn(&Tx{conn{tx, s}}); err != nil {
+		if err := fn(&Tx{conn{db: tx, store: s}}); err != nil {
 			return err
 		}
 		return s.explain(ctx, s.commit(ctx, tx.Commit))
