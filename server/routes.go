@@ -13,11 +13,15 @@ import (
 
 // route keeps visits away from the ServeMux, which would tidy their paths and cost them time.
 func (s *Server) route(w http.ResponseWriter, r *http.Request) {
-	if path := r.URL.Path; strings.HasPrefix(path, "/-/") || path == "/-" || path == "/graphql" {
+	if isVisit(r.URL.Path) {
+		s.visitors.ServeHTTP(w, r)
+	} else {
 		s.mux.ServeHTTP(w, r)
-		return
 	}
-	s.visitors.ServeHTTP(w, r)
+}
+
+func isVisit(path string) bool {
+	return !strings.HasPrefix(path, "/-/") && path != "/-" && path != "/graphql"
 }
 
 func (s *Server) startVisitors(context.Context) error {

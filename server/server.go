@@ -17,6 +17,7 @@ import (
 	"linkfold/internal/job"
 	"linkfold/internal/link"
 	"linkfold/internal/store"
+	"linkfold/server/lane"
 )
 
 // stopTimeout is how long requests under way get to finish.
@@ -123,7 +124,8 @@ func (s *Server) Addr() string { return s.listener.Addr().String() }
 func (s *Server) Run(ctx context.Context) error {
 	s.background(s.jobs.Run)
 	served := make(chan error, 1)
-	go func() { served <- s.http.Serve(s.listener) }()
+	visits := lane.New(s.listener, s.http, isVisit)
+	go func() { served <- s.http.Serve(visits) }()
 	s.Log.InfoContext(ctx, "serving", "listen", s.Addr(), "base_url", s.config.BaseURL, "database", s.Store.String())
 
 	var err error
@@ -140,5 +142,6 @@ func (s *Server) Run(ctx context.Context) error {
 		s.Log.WarnContext(ctx, "cutting off requests that did not finish", "waited", stopTimeout)
 		err = errors.Join(err, s.http.Close())
 	}
+	visits.Wait()
 	return errors.Join(err, s.Close())
 }

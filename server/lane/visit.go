@@ -1,0 +1,121 @@
+package lane
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+const (
+	maxRequestBytes   = 4 << 10
+	lastAnswerTimeout = 10 * time.Second
+)
+
+// answerVisits serves conn until it ends, or until bytes come that are not for the lane, which it returns.
+func (l *Lane) answerVisits(conn net.Conn) (unread []byte) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			l.server.ErrorLog.Printf("panic serving a visit: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	var (
+		received = make([]byte, maxRequestBytes)
+		parser   = parser{lines: bufio.NewReaderSize(nil, maxRequestBytes/4)}
+		answer   = response{header: http.Header{}}
+		peer     = conn.RemoteAddr().String()
+		second   int64
+	)
+	_ = conn.SetDeadline(time.Now().Add(l.server.ReadHeaderTimeout)) // a closed connection fails the read too
+	for l.life.Err() == nil {
+		n, err := conn.Read(received)
+		if err != nil {
+			return nil
+		}
+		request := parser.simpleRequest(received[:n])
+		if request == nil || !l.takes(request.URL.Path) {
+			return bytes.Clone(received[:n])
+		}
+		if now := time.Now(); now.Unix() != second {
+			second, answer.date = now.Unix(), now.UTC().AppendFormat(answer.date[:0], http.TimeFormat)
+			_ = conn.SetDeadline(now.Add(l.server.IdleTimeout))
+		}
+		request.RemoteAddr = peer
+		l.server.Handler.ServeHTTP(&answer, request)
+		request.Close = request.Close || l.life.Err() != nil
+		if _, err := conn.Write(answer.finish(request)); err != nil || request.Close {
+			return nil
+		}
+	}
+	return nil
+}
+
+type parser struct {
+	source bytes.Reader
+	lines  *bufio.Reader
+}
+
+// simpleRequest returns nil unless received is exactly one HTTP/1.1 GET or HEAD with no body.
+func (p *parser) simpleRequest(received []byte) *http.Request {
+	if !bytes.HasSuffix(received, []byte("\r\n\r\n")) || (!bytes.HasPrefix(received, []byte("GET /")) && !bytes.HasPrefix(received, []byte("HEAD /"))) {
+		return nil
+	}
+	p.source.Reset(received)
+	p.lines.Reset(&p.source)
+	request, err := http.ReadRequest(p.lines)
+	if err != nil || p.lines.Buffered()+p.source.Len() > 0 || request.Proto != "HTTP/1.1" || request.Host == "" || request.Body != http.NoBody {
+		return nil
+	}
+	// The parser lets a space into a header's name. The http.Server refuses that, since a proxy may read it otherwise.
+	for name := range request.Header {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return nil
+		}
+	}
+	return request
+}
+
+// response is an http.ResponseWriter that a connection uses again and again.
+type response struct {
+	header     http.Header
+	status     int
+	date       []byte
+	body, wire bytes.Buffer
+}
+
+func (r *response) Header() http.Header { return r.header }
+
+func (r *response) WriteHeader(status int) { r.status = cmp.Or(r.status, status) }
+
+func (r *response) Write(p []byte) (int, error) { return r.body.Write(p) }
+
+// finish returns the answer as it goes on the wire, which is valid until the next one.
+func (r *response) finish(request *http.Request) []byte {
+	status := cmp.Or(r.status, http.StatusOK)
+	r.wire.Reset()
+	head := strconv.AppendInt(append(r.wire.AvailableBuffer(), "HTTP/1.1 "...), int64(status), 10)
+	head = append(append(head, ' '), http.StatusText(status)...)
+	head = append(append(head, "\r\nDate: "...), r.date...)
+	if status != http.StatusNoContent {
+		head = strconv.AppendInt(append(head, "\r\nContent-Length: "...), int64(r.body.Len()), 10)
+	}
+	if request.Close {
+		head = append(head, "\r\nConnection: close"...)
+	}
+	r.wire.Write(append(head, "\r\n"...))
+	_ = r.header.Write(&r.wire) // a buffer takes everything
+	r.wire.WriteString("\r\n")
+	if request.Method != http.MethodHead {
+		r.wire.Write(r.body.Bytes())
+	}
+	r.status = 0
+	r.body.Reset()
+	clear(r.header)
+	return r.wire.Bytes()
+}
