@@ -43,6 +43,7 @@ type Store struct {
 	// readPool and writePool are one pool on MySQL. SQLite has a single connection that writes.
 	readPool, writePool *sqlx.DB
 	dialect             dialect
+	sharded             bool
 	// place names the database in messages, without its password.
 	place      string
 	log        *slog.Logger
@@ -70,6 +71,9 @@ func Open(ctx context.Context, options Options) (s *Store, err error) {
 	s.reader, s.writer = conn{db: s.readPool, store: s}, conn{db: s.writePool, store: s}
 	s.scanner = conn{db: s.readPool, store: s, turns: semaphore.NewWeighted(int64(s.readPool.Stats().MaxOpenConnections / 2))}
 	if err := s.prepareSchema(ctx, options.Migrate, options.copying); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if err := s.findShards(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil

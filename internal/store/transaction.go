@@ -15,11 +15,23 @@ const (
 )
 
 // Tx is a transaction.
-type Tx struct{ conn }
+type Tx struct {
+	conn
+	// logged holds the keys given to LogChanges.
+	logged []link.Key
+}
 
 // Transact implements link.Store.
 func (s *Store) Transact(ctx context.Context, fn func(link.Tx) error) error {
-	return s.transact(ctx, func(tx *Tx) error { return fn(tx) })
+	var logged []link.Key
+	err := s.transact(ctx, func(tx *Tx) error {
+		defer func() { logged = tx.logged }()
+		return fn(tx)
+	})
+	if s.sharded && len(logged) > 0 {
+		s.logAgain(ctx, logged)
+	}
+	return err
 }
 
 // transact commits what fn did, or nothing. After a lost race it runs fn again, but never after a commit whose
@@ -31,7 +43,7 @@ func (s *Store) transact(ctx context.Context, fn func(*Tx) error) error {
 			return s.explain(ctx, err)
 		}
 		defer tx.Rollback() //nolint:errcheck // A connection that cannot roll back is discarded.
-		if err := fn(&Tx{conn{db: tx, store: s}}); err != nil {
+		if err := fn(&Tx{conn: conn{db: tx, store: s}}); err != nil {
 			return err
 		}
 		return s.explain(ctx, s.commit(ctx, tx.Commit))
