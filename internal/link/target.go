@@ -1,6 +1,7 @@
 package link
 
 import (
+	"strings"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -54,7 +55,10 @@ func NewTarget(l *Link) *Target {
 func targetsOf(links []*Link) []*Target {
 	targets := make([]*Target, len(links))
 	for i, l := range links {
-		targets[i] = NewTarget(l)
+		t := NewTarget(l)
+		// These may be slices of a whole request, which the cache would then keep alive.
+		t.Code, t.Title = strings.Clone(t.Code), strings.Clone(t.Title)
+		targets[i] = t
 	}
 	return targets
 }

@@ -45,9 +45,9 @@ func openSQLite(options Options) (*Store, error) {
 		dialect: d,
 		place:   path,
 		// FULL syncs the log at each commit, so an acknowledged link survives a power cut.
-		writePool: d.pool(1, "_txlock=immediate&_pragma=synchronous(FULL)&_pragma=cache_size(-16384)&_pragma=wal_autocheckpoint(16000)"+
+		writePool: d.pool(1, "_txlock=immediate&_pragma=synchronous(FULL)&_pragma=cache_size(-8192)&_pragma=wal_autocheckpoint(16000)"+
 			"&_pragma=journal_size_limit(134217728)&_pragma=secure_delete(FAST)&_pragma=temp_store(MEMORY)"),
-		readPool: d.pool(max(6, runtime.GOMAXPROCS(0)), "_pragma=query_only(1)&_pragma=cache_size(-2048)"),
+		readPool: d.pool(max(6, runtime.GOMAXPROCS(0)), "_pragma=query_only(1)&_pragma=cache_size(-1024)"),
 	}, nil
 }
 

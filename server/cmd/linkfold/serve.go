@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 
 	"linkfold/server"
 )
@@ -11,6 +13,10 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(ctx context.Context, env server.Env) error {
+	// Most of the heap is the cache, so Go's default would double --cache-size. A visit leaves little garbage.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	node, err := server.New(ctx, c.Config, env)
 	if err != nil {
 		return err
