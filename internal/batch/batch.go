@@ -16,18 +16,25 @@ type Queue[T any] struct {
 	Run func(ctx context.Context, items []T) error
 	// Size is the number of items at which a batch closes. One call's items are never split.
 	Size int
-	// Workers is how many batches may run at once.
-	Workers int
+	// Workers is how many batches may run at once. All but the first wait for a batch of at least Worth items.
+	Workers, Worth int
+	// Linger is for a Run with a high fixed cost, such as a disk sync. Callers who send one call after another
+	// would fall into two groups that take turns, so a worker waits up to this long for those it just answered.
+	Linger time.Duration
 	// Timeout bounds a batch from when its first item arrives, so that a backlog cannot outlive its callers.
 	Timeout time.Duration
 
 	mu      sync.Mutex
 	waiting []*group[T]
 	running int
+	// full is closed when the oldest waiting batch has awaited items. It is nil unless a worker lingers.
+	full    chan struct{}
+	awaited int
 }
 
 type group[T any] struct {
 	items    []T
+	calls    int
 	deadline time.Time
 	done     chan struct{}
 	err      error
@@ -43,8 +50,12 @@ func (q *Queue[T]) Do(ctx context.Context, items ...T) error {
 		q.waiting = append(q.waiting, &group[T]{deadline: time.Now().Add(q.Timeout), done: make(chan struct{})})
 	}
 	g := q.waiting[len(q.waiting)-1]
-	g.items = append(g.items, items...)
-	if q.running < q.Workers {
+	g.items, g.calls = append(g.items, items...), g.calls+1
+	if q.full != nil && len(g.items) >= q.awaited {
+		close(q.full)
+		q.full = nil
+	}
+	if q.running == 0 || (q.running < q.Workers && len(g.items) >= q.Worth) {
 		q.running++
 		go q.work() //nolint:contextcheck,gosec // A batch serves many callers, so no caller's context may end it.
 	}
@@ -60,15 +71,40 @@ func (q *Queue[T]) Do(ctx context.Context, items ...T) error {
 
 func (q *Queue[T]) work() {
 	for g := q.next(); g != nil; g = q.next() {
+		began := time.Now()
 		q.run(g)
+		q.linger(g, min(q.Linger, time.Since(began)))
 	}
 }
 
-// next takes the oldest batch, or retires the worker when there is none.
+// linger answers a batch's callers, and gives them a moment to join the next one.
+func (q *Queue[T]) linger(answered *group[T], most time.Duration) {
+	var full chan struct{}
+	q.mu.Lock()
+	q.awaited = len(answered.items)
+	if len(q.waiting) > 0 {
+		q.awaited += len(q.waiting[0].items)
+	}
+	// One caller alone never waits.
+	if most > 0 && q.running == 1 && answered.calls > 1 && q.awaited < q.Worth {
+		full = make(chan struct{})
+		q.full = full
+	}
+	q.mu.Unlock()
+	close(answered.done)
+	if full != nil {
+		select {
+		case <-full:
+		case <-time.After(most):
+		}
+	}
+}
+
+// next takes the oldest batch, or retires the worker when there is none for it.
 func (q *Queue[T]) next() *group[T] {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.waiting) == 0 {
+	if len(q.waiting) == 0 || (q.running > 1 && len(q.waiting[0].items) < q.Worth) {
 		q.running--
 		return nil
 	}
@@ -81,7 +117,6 @@ func (q *Queue[T]) next() *group[T] {
 func (q *Queue[T]) run(g *group[T]) {
 	ctx, cancel := context.WithDeadline(context.Background(), g.deadline)
 	defer cancel()
-	defer close(g.done)
 	defer func() {
 		// The callers' own recovery cannot reach this goroutine.
 		if cause := recover(); cause != nil {

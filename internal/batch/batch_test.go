@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -66,4 +67,32 @@ func TestAPanicFailsOnlyItsBatch(t *testing.T) {
 	if err := q.Do(t.Context(), 1); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestCallersInALoopEndUpInOneBatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var sizes []int
+		q := &Queue[int]{Size: 100, Workers: 2, Worth: 50, Linger: time.Second, Timeout: time.Hour, Run: func(_ context.Context, items []int) error {
+			time.Sleep(time.Second)
+			sizes = append(sizes, len(items))
+			return nil
+		}}
+		var callers sync.WaitGroup
+		for i := range 8 {
+			callers.Go(func() {
+				time.Sleep(time.Duration(i) * 100 * time.Millisecond)
+				for range 6 {
+					if err := q.Do(t.Context(), i); err != nil {
+						t.Error(err)
+					}
+					time.Sleep(time.Millisecond)
+				}
+			})
+		}
+		callers.Wait()
+		time.Sleep(time.Second) // the worker's last wait
+		if want := []int{1, 7, 8, 8, 8, 8, 8}; !slices.Equal(sizes, want) {
+			t.Errorf("got batches of %v, want %v", sizes, want)
+		}
+	})
 }

@@ -79,7 +79,9 @@ func NewService(ctx context.Context, options Options) (*Service, error) {
 		guessesByClient: throttle.New[netip.Addr](guessesPerClient, options.Now),
 		guessesByLink:   throttle.New[Key](guessesPerLink, options.Now),
 	}
-	s.creates = batch.Queue[*pending]{Run: s.commit, Size: 4 * MaxBatch, Workers: 1, Timeout: 30 * time.Second}
+	s.creates = batch.Queue[*pending]{
+		Run: s.commit, Size: 4 * MaxBatch, Workers: 2, Worth: MaxBatch / 2, Linger: 5 * time.Millisecond, Timeout: 30 * time.Second,
+	}
 	return s, s.Reload(ctx)
 }
 

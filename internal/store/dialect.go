@@ -21,6 +21,8 @@ type dialect interface {
 	useIndex(index string) string
 	// joinInOrder is a JOIN that reads its left table first.
 	joinInOrder() string
+	// scattersLinks reports whether links lie in the order of their codes, not of their creation.
+	scattersLinks() bool
 	// insertVerb starts the fastest INSERT for a transaction that any error ends.
 	insertVerb() string
 	// rowsPerInsert is the size of INSERT that loads rows fastest.

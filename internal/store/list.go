@@ -8,8 +8,8 @@ import (
 	"linkfold/internal/link"
 )
 
-// maxURLKeys is how many links to one URL are looked up by key. More than that are dense enough to scan for.
-const maxURLKeys = 1000
+// fewLinks is how many matches are looked up by key. More than that are dense enough to meet by following an index.
+const fewLinks = 500
 
 // listing is the FROM and WHERE of a selection. The table named d drives it, and l holds the links.
 type listing struct {
@@ -84,17 +84,22 @@ func (s *Store) newListing(ctx context.Context, selection link.Selection) (*list
 		return q, nil
 	}
 	low, high := link.DigestRange(selection.URL)
-	keys, err := s.reader.linkKeys(ctx, "SELECT code, domain_id FROM digests WHERE digest BETWEEN ? AND ? LIMIT ?", low[:], high[:], maxURLKeys+1)
+	keys, err := s.reader.linkKeys(ctx, "SELECT code, domain_id FROM digests WHERE digest BETWEEN ? AND ? LIMIT ?", low[:], high[:], fewLinks+1)
 	if len(keys) == 0 {
 		return nil, err
 	}
 	q.whereLink("digest BETWEEN ? AND ?", low[:], high[:])
-	if q.byKeys = len(keys) <= maxURLKeys; q.byKeys {
+	q.narrowTo(keys)
+	return q, err
+}
+
+// narrowTo takes the first fewLinks+1 keys that may match. If that is all of them, the listing reads just those.
+func (q *listing) narrowTo(keys []link.Key) {
+	if q.byKeys = len(keys) <= fewLinks; q.byKeys {
 		for list, args := range inLists(keys, func(key link.Key) any { return key.Code }) {
 			q.where("d.code IN "+list, args...)
 		}
 	}
-	return q, err
 }
 
 // index names the index that finds the rows quickest, or is empty where the planner should choose.
@@ -139,6 +144,14 @@ func (s *Store) ListLinks(ctx context.Context, selection link.Selection, order l
 		values := []any{after.Popularity, micros(after.CreatedAt), after.Code, after.DomainID}
 		condition, args := s.dialect.after(columns, op, values[len(values)-len(columns):])
 		q.where(condition, args...)
+	}
+	// For a rare word, reading the table once is much quicker than jumping to each row from the index.
+	if len(selection.Words) > 0 && !q.tagged && !q.byKeys && s.dialect.scattersLinks() {
+		keys, err := s.scanner.linkKeys(ctx, "SELECT d.code, d.domain_id"+q.from("", "")+" LIMIT ?", append(q.args, fewLinks+1)...)
+		if len(keys) == 0 || err != nil {
+			return nil, err
+		}
+		q.narrowTo(keys)
 	}
 	hint, reader := "", s.scanner
 	if index := q.index(selection, order); index != "" {

@@ -109,6 +109,8 @@ func (mysqlDialect) useIndex(index string) string { return " FORCE INDEX (" + in
 
 func (mysqlDialect) joinInOrder() string { return " STRAIGHT_JOIN " }
 
+func (mysqlDialect) scattersLinks() bool { return true }
+
 func (mysqlDialect) insertVerb() string { return "INSERT" }
 
 func (mysqlDialect) rowsPerInsert() int { return 2000 }

@@ -108,6 +108,8 @@ func (sqliteDialect) useIndex(index string) string { return " INDEXED BY " + ind
 
 func (sqliteDialect) joinInOrder() string { return " CROSS JOIN " }
 
+func (sqliteDialect) scattersLinks() bool { return false }
+
 // insertVerb says OR FAIL so that SQLite need not copy each page it touches in case it has to undo this one statement.
 func (sqliteDialect) insertVerb() string { return "INSERT OR FAIL" }
 

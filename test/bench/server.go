@@ -65,7 +65,7 @@ func (s *server) openDatabase(ctx context.Context, engine string) (err error) {
 		s.db, err = sql.Open("sqlite", "file:"+filepath.Join(s.dir, "linkfold.db")+"?mode=ro&_pragma=busy_timeout(10000)")
 		return err
 	}
-	if s.mariadb, err = dbserver.Start(ctx, dbserver.MariaDB, dbserver.Options{Durable: true}); err != nil {
+	if s.mariadb, err = dbserver.Start(ctx, dbserver.MariaDB, dbserver.Options{Durable: true, Args: []string{"--innodb-log-file-size=1G"}}); err != nil {
 		return err
 	}
 	if err := s.mariadb.Exec(ctx, "CREATE DATABASE bench"); err != nil {
