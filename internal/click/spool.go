@@ -37,11 +37,17 @@ type spool struct {
 	full         bool
 }
 
+// SpoolDir is where a server with this data directory keeps its spool.
+func SpoolDir(dataDir string) string { return filepath.Join(dataDir, "spool") }
+
+// SpoolLock returns the lock that a server holds for as long as it runs on a spool.
+func SpoolLock(dir string) *flock.Flock { return flock.New(filepath.Join(dir, "lock")) }
+
 func openSpool(dir string, limit int64, log *slog.Logger) (*spool, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	s := &spool{dir: dir, limit: limit, log: log, lock: flock.New(filepath.Join(dir, "lock"))}
+	s := &spool{dir: dir, limit: limit, log: log, lock: SpoolLock(dir)}
 	if locked, err := s.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
-	"github.com/gofrs/flock"
 
+	"linkfold/internal/click"
 	"linkfold/internal/store"
 	"linkfold/server"
 )
@@ -25,7 +24,7 @@ func (c *copyCommand) Run(ctx context.Context, env server.Env) (err error) {
 		return errors.New("--to: give a mysql:// URL or sqlite:PATH")
 	}
 	// A server holds its spool's lock. One with another data directory shows when the copy is verified.
-	serving := flock.New(filepath.Join(c.DataDir, "spool", "lock"))
+	serving := click.SpoolLock(click.SpoolDir(c.DataDir))
 	defer serving.Close()
 	if free, err := serving.TryLock(); err == nil && !free {
 		return fmt.Errorf("a server is running on %s: stop it first, or the copy would miss its changes", c.DataDir)
