@@ -26,6 +26,7 @@ type level struct {
 	members  object // nil in an array
 	line     int
 	envelope bool
+	items    int // how many came before it
 }
 
 func openDocument(text io.Reader) *document {
@@ -39,9 +40,13 @@ func (d *document) next() (row, error) {
 		if err != nil {
 			return row{}, d.explain(err)
 		}
-		if closed != nil && closed.members != nil && !closed.envelope {
+		if closed == nil || closed.members == nil || closed.envelope && closed.items < d.items {
+			continue
+		}
+		// What looked like an empty envelope may be a link that has such a key of its own.
+		if r := d.row(Place{Line: closed.line, Item: d.items + 1}, closed.members); !closed.envelope || r.layout.has(destination) {
 			d.items++
-			return d.row(Place{Line: closed.line, Item: d.items}, closed.members), nil
+			return r, nil
 		}
 	}
 }
@@ -59,7 +64,7 @@ func (d *document) step() (*level, error) {
 	}
 	switch token {
 	case json.Delim('{'):
-		d.open = append(d.open, &level{members: object{}, line: line})
+		d.open = append(d.open, &level{members: object{}, line: line, items: d.items})
 		return nil, nil
 	case json.Delim('['):
 		d.open = append(d.open, &level{})

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"linkfold/internal/fault"
 	"linkfold/internal/link"
 )
 
@@ -42,6 +43,9 @@ func readEntry(r row, order DateOrder) entry {
 	if c.needsPassword() && record.PasswordHash == "" && record.Password == "" && !record.Archived {
 		record.Archived = true
 		e.notes = append(e.notes, "The link had a password that the file lacks, so it arrives archived. Give it a password, then restore it.")
+	}
+	if r.layout.product == "" && c.statusIsArchived() {
+		e.notes = append(e.notes, "The status is "+fault.Quote(c.text(status))+", so the link arrives archived.")
 	}
 	records := addressed(c, record)
 	if records[0].Code+records[0].Alias == "" && r.layout.product != "" {

@@ -25,6 +25,9 @@ func findHeader(preview []string) (header, error) {
 	var best header
 	bestScore, firstURL := 0, slices.IndexFunc(preview, func(line string) bool { return strings.Contains(line, "://") })
 	for i, line := range preview {
+		if best.hasRow(line) {
+			break // a better header further down would pass over this row too
+		}
 		for _, separator := range separators {
 			names := splitCells(line, separator)
 			if slices.ContainsFunc(names, webURL.MatchString) {
@@ -39,16 +42,26 @@ func findHeader(preview []string) (header, error) {
 		}
 	}
 	above, found := headerAboveURLs(preview, firstURL)
+	isTitle := bestScore > 0 && len(best.layout.names) == 1 && firstURL >= 0 && firstURL < best.line && isURLList(preview)
 	switch {
 	case found && (bestScore == 0 || len(best.layout.names) == 1 && len(above.layout.names) > 1): // under a title such as "Links"
 		return above, nil
-	case bestScore > 0:
+	case bestScore > 0 && !isTitle: // which is a word such as "Links" within a bare list
 		return best, nil
 	case isURLList(preview):
 		return header{separator: '\t', layout: newLayout([]string{"url"})}, nil
 	default:
 		return header{}, noHeader(strings.Join(preview, "\n"))
 	}
+}
+
+// hasRow reports whether a line has a URL in the header's column of destinations.
+func (h header) hasRow(line string) bool {
+	if h.layout == nil {
+		return false
+	}
+	cells, column := splitCells(line, h.separator), h.layout.columns[destination]
+	return column < len(cells) && webURL.MatchString(cells[column])
 }
 
 // headerAboveURLs finds a table whose URL column has a name that we do not

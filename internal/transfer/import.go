@@ -12,6 +12,7 @@ import (
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/webaddr"
 )
 
 // A batch also ends at these sizes, to bound its memory and the time spent hashing.
@@ -50,6 +51,9 @@ func Import(ctx context.Context, links *link.Service, actor account.Actor, file 
 	if im.placement, err = newPlacement(ctx, links, actor, &im.options); err != nil {
 		return im.report, err
 	}
+	if options.DryRun {
+		im.rehearsal = link.NewRehearsal()
+	}
 	rows, err := openSource(file)
 	if err != nil {
 		return im.report, err
@@ -63,6 +67,7 @@ type importer struct {
 	actor     account.Actor
 	options   ImportOptions
 	placement *placement
+	rehearsal *link.Rehearsal // nil unless it is a dry run
 	report    Report
 	results   *results
 }
@@ -113,7 +118,7 @@ func (im *importer) read(ctx context.Context, rows source) (*batch, error) {
 			return b, err
 		}
 		for _, record := range e.records {
-			b.records = append(b.records, im.placement.place(record, im.placement.domain(record.Domain), owner))
+			b.records = append(b.records, im.placement.place(record, r, owner))
 			if record.Password != "" {
 				b.passwords++
 			}
@@ -132,6 +137,9 @@ func (im *importer) write(ctx context.Context, b *batch) error {
 		outcomes, err := im.links.Import(ctx, im.actor, records, im.options.DryRun)
 		if err != nil {
 			return err
+		}
+		if im.rehearsal != nil {
+			im.rehearsal.Correct(records, outcomes)
 		}
 		for _, outcome := range outcomes {
 			if outcome.Err != nil && fault.From(outcome.Err) == nil {
@@ -154,6 +162,11 @@ func (im *importer) account(b *batch) {
 			im.problem(Problem{Place: e.place, Message: failure})
 		}
 		for n, outcome := range outcomes[:len(e.records)] {
+			if reason := superseded(&e.records[n], outcome); reason != "" {
+				failure = "Skipped: " + reason + " To get a new link, change the row, for example its title."
+				im.problem(Problem{Place: e.place, Message: failure, Skipped: true})
+				continue
+			}
 			if outcome.Err != nil {
 				failure = fault.From(outcome.Err).Message
 				im.problem(Problem{Place: e.place, Message: failure})
@@ -175,6 +188,21 @@ func (im *importer) account(b *batch) {
 	if im.options.Progress != nil {
 		im.options.Progress(im.report.Rows)
 	}
+}
+
+// superseded says why the link that a row without a code was given earlier no longer serves it, if so. Someone meant
+// that change, so it is neither undone nor a failure, but the results must not offer the link for this row.
+func superseded(record *link.Record, outcome link.Result) string {
+	if refusal := fault.From(outcome.Err); refusal != nil && refusal.Field == "idempotencyKey" {
+		return "the link from an earlier import has been deleted or handed over."
+	}
+	if outcome.Err != nil || outcome.Created || outcome.Link.URL == record.URL {
+		return ""
+	}
+	if wanted, err := webaddr.Parse(record.URL); err == nil && wanted.String() != outcome.Link.URL {
+		return "the link from an earlier import, " + outcome.Link.ShortURL + ", now leads elsewhere."
+	}
+	return ""
 }
 
 func (im *importer) problem(p Problem) {

@@ -210,6 +210,65 @@ func TestRowsWithoutCodesFindTheirLinksAgain(t *testing.T) {
 	wantCounts(t, report, 0, len(rows)-1, 1)
 }
 
+func TestDryRunAgreesAcrossBatches(t *testing.T) {
+	app := harness.Start(t)
+	const header, a, b = "url,code,alias\n", "https://example.com/a", "https://example.com/b"
+	first := a + ",same\n" + a + ",other\n" + a + ",,Sale\n" + a + ",,Fair\n" + a + "\n"
+	again := a + ",same\n" + b + ",other\n" + b + ",other\n" + a + ",,sale\n" + a + ",SALE\n" + a + ",,Fair\n" + a + "\n" + a + ",Same\n"
+	file := header + first + strings.Repeat("no url\n", link.MaxBatch) + again
+	for _, dryRun := range []bool{true, false} {
+		wantCounts(t, importAs(t, app, app.Admin, file, transfer.ImportOptions{DryRun: dryRun}), 6, 3, link.MaxBatch+4)
+	}
+}
+
+// shortLinks imports a table, and returns the short link that the results give each first cell.
+func shortLinks(t *testing.T, app *harness.App, file string) (transfer.Report, map[string]string) {
+	t.Helper()
+	var results strings.Builder
+	report := importAs(t, app, app.Admin, file, transfer.ImportOptions{Results: &results})
+	table, err := csv.NewReader(strings.NewReader(results.String())).ReadAll()
+	must(t, err)
+	codes := map[string]string{}
+	for _, row := range table[1:] {
+		codes[row[0]] = strings.TrimPrefix(row[len(row)-2], app.URL+"/")
+	}
+	return report, codes
+}
+
+func TestRowsWhoseLinksWereChangedAreSkipped(t *testing.T) {
+	app := harness.Start(t)
+	const file = "name,url\ndeleted,https://example.com/1\nedited,https://example.com/2\nkept,HTTPS://Example.com/é\n"
+	_, before := shortLinks(t, app, file)
+	must(t, app.Links.Delete(t.Context(), app.Admin, find(t, app, before["deleted"], "").Key))
+	_, err := app.Links.Update(t.Context(), app.Admin, find(t, app, before["edited"], "").Key, link.Patch{URL: link.To("https://example.com/3")})
+	must(t, err)
+
+	report, after := shortLinks(t, app, file)
+	wantCounts(t, report, 0, 1, 0)
+	if report.Skipped != 2 || len(report.Problems) != 2 || after["deleted"]+after["edited"] != "" || after["kept"] != before["kept"] {
+		t.Errorf("got %+v and %v", report, after)
+	}
+}
+
+func TestOneTimeLinksStayWithTheirRecipients(t *testing.T) {
+	app := harness.Start(t)
+	const header, rest = "name,url,max clicks\n", ",https://example.com/gift,1\n"
+	_, before := shortLinks(t, app, header+"a"+rest+"b"+rest)
+	report, after := shortLinks(t, app, header+"c"+rest+"b"+rest+"a"+rest)
+	wantCounts(t, report, 1, 2, 0)
+	if after["a"] != before["a"] || after["b"] != before["b"] {
+		t.Errorf("first %v, then %v", before, after)
+	}
+}
+
+func TestAStatusThatArchivesIsReported(t *testing.T) {
+	app := harness.Start(t)
+	report := importAs(t, app, app.Admin, "url,status\nhttps://example.com/1,inactive\nhttps://example.com/2,gold\n", transfer.ImportOptions{})
+	if wantCounts(t, report, 2, 0, 0); len(report.Problems) != 1 || !strings.Contains(report.Problems[0].Message, "arrives archived") {
+		t.Errorf("got %+v", report.Problems)
+	}
+}
+
 func TestReportStaysSmall(t *testing.T) {
 	app := harness.Start(t)
 	heard := 0

@@ -80,30 +80,36 @@ func (p *placement) owner(ctx context.Context, name string) (*account.User, erro
 	return p.owners[name], nil
 }
 
-// place completes a record.
-func (p *placement) place(record link.Record, domain link.Domain, owner *account.User) link.Record {
+// place completes a record of a row.
+func (p *placement) place(record link.Record, from row, owner *account.User) link.Record {
+	domain := p.domain(record.Domain)
 	record.Domain, record.Owner = "", owner
 	if !domain.IsDefault() {
 		record.Domain = domain.Name
 	}
 	if record.Code == "" && record.Alias == "" {
-		record.IdempotencyKey = p.key(&record)
+		record.IdempotencyKey = p.key(&record, from)
 	}
 	return record
 }
 
 // key depends on what a row means, not on where it stands or how it is spelled, so a mended or sorted file finds its
 // links again. Equal rows thus share a link, except protected ones: each recipient needs their own one-time link.
-func (p *placement) key(record *link.Record) string {
+// Their unused cells count too, since only those tell this recipient from one in another row or another file.
+func (p *placement) key(record *link.Record, from row) string {
 	limit := 0
 	if record.MaxClicks != nil {
 		limit = *record.MaxClicks
 	}
 	// The password itself stays out, because the key is stored under a fast hash.
 	locked := record.Password != ""
-	sum, nth := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %d %d %d %d %t %t %t %t %q",
+	var recipient []string
+	if limit > 0 || locked {
+		recipient = from.unused()
+	}
+	sum, nth := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %d %d %d %d %t %t %t %t %q %q",
 		record.URL, record.Domain, record.Title, record.Tags, micros(record.ActiveFrom), micros(record.ExpiresAt),
-		micros(record.CreatedAt), limit, locked, record.ForwardQuery, record.Permanent, record.Archived, record.Rules,
+		micros(record.CreatedAt), limit, locked, record.ForwardQuery, record.Permanent, record.Archived, record.Rules, recipient,
 	)), uint32(0)
 	if limit > 0 || locked {
 		nth = p.twins[[8]byte(sum[:8])]

@@ -22,6 +22,8 @@ type Problem struct {
 	Message string
 	// Imported is set when the link arrived all the same, changed as Message says.
 	Imported bool
+	// Skipped is set when the row was imported before, and its link has since been changed on purpose.
+	Skipped bool
 }
 
 func (p Problem) String() string { return p.Place.String() + ": " + p.Message }
@@ -40,8 +42,8 @@ type Report struct {
 	// Ignored names the columns that were not used.
 	Ignored []string
 	Rows    int
-	// Created, Existing and Failed count links. A row with a custom link has two.
-	Created, Existing, Failed int
+	// Created, Existing, Skipped and Failed count links. A row with a custom link has two.
+	Created, Existing, Skipped, Failed int
 	// Domains holds the first old domains in the file.
 	Domains []DomainCount
 	// Problems holds the first problems, and MoreProblems counts the rest.
@@ -77,7 +79,9 @@ func (r *Report) countLink(record *link.Record, outcome link.Result) {
 }
 
 func (r *Report) countProblem(p Problem) {
-	if !p.Imported {
+	if p.Skipped {
+		r.Skipped++
+	} else if !p.Imported {
 		r.Failed++
 	}
 	if len(r.Problems) < maxProblems {
@@ -98,6 +102,9 @@ func (r Report) Summary() []string {
 		outcome = "%s: %s would be created, %d already there, %d cannot be imported. This dry run changed nothing."
 	}
 	sentences := []string{fmt.Sprintf(outcome, read, counted(r.Created, "link"), r.Existing, r.Failed)}
+	if r.Skipped > 0 {
+		sentences = append(sentences, "Skipped "+counted(r.Skipped, "link")+" imported before and since deleted, handed over or led elsewhere.")
+	}
 	for _, d := range r.Domains {
 		sentences = append(sentences, d.String())
 	}

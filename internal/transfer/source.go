@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -47,6 +49,18 @@ type row struct {
 	cells  []string
 	// flaw says why the row could not be split into cells, if so.
 	flaw string
+}
+
+// unused returns the filled cells that hold no field, in an order that does not depend on the columns'.
+func (r row) unused() []string {
+	var cells []string
+	for column, cell := range r.cells {
+		if !isBlank(cell) && !slices.Contains(r.layout.columns[:], column) {
+			cells = append(cells, strings.TrimSpace(cell))
+		}
+	}
+	slices.Sort(cells)
+	return cells
 }
 
 // source yields the rows of a file, then io.EOF. Any other error means that
