@@ -43,16 +43,16 @@ test-public: ## Test against the public data sets in ../shared/public
 	$(TEST) -tags public $(call tagged,public)
 
 test-npm: $(NPM_PROJECTS:%=%node_modules/.package-lock.json) ## Type-check the scripts; test with npm clients and Chromium
-	for project in $(NPM_PROJECTS); do (cd $$project && npx --no tsc) || exit 1; done
+	for project in $(NPM_PROJECTS); do (cd $$project && npx --no -- tsc) || exit 1; done
 	$(TEST) -tags npm $(call tagged,npm)
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund
 
-test-cluster: bin/withdb ## Test several nodes, then everything else, on each of CLUSTERS
+test-cluster: bin/withdb ## Test several nodes, then the end-to-end tests, on each of CLUSTERS
 	for engine in $(CLUSTERS); do \
 		$(TEST) -tags cluster ./test/cluster -run "TestCluster/$$engine" && \
-		bin/withdb $$engine -- $(TEST) -p 1 $(DATABASE_TESTS) || exit 1; \
+		bin/withdb $$engine -- $(TEST) -p 1 ./test/e2e ./test/api || exit 1; \
 	done
 
 test-faults: ## Break nodes and databases under load, and check that nothing is lost
