@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"linkfold/internal/click"
 )
@@ -24,7 +23,7 @@ func (s *Server) startClicks(context.Context) (err error) {
 		return errors.New("--spool-limit: give at least 1 MiB")
 	}
 	s.Counter, err = click.OpenCounter(click.CounterOptions{
-		Dir: filepath.Join(s.config.DataDir, "spool"), Limit: int64(s.config.Clicks.SpoolLimit) << 20, Store: s.Store, Log: s.Log,
+		Dir: click.SpoolDir(s.config.DataDir), Limit: int64(s.config.Clicks.SpoolLimit) << 20, Store: s.Store, Log: s.Log,
 	})
 	if err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
