@@ -4,7 +4,6 @@ import (
 	"iter"
 
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/gqlerror"
 )
 
 // Price says what a field adds to an operation's cost, beyond the 1 that every field costs.
@@ -54,12 +53,11 @@ type bill struct {
 	total int
 }
 
-func (e *Engine) checkCost(operation *ast.OperationDefinition, variables map[string]any) *gqlerror.Error {
+// cost is exact up to MaxCost, past which it stops adding.
+func (e *Engine) cost(operation *ast.OperationDefinition, variables map[string]any) int {
 	b := bill{prices: e.options.Prices, variables: variables}
-	if b.add(operation.SelectionSet, nil, 1); b.total > MaxCost {
-		return LimitCost.Exceeded()
-	}
-	return nil
+	b.add(operation.SelectionSet, nil, 1)
+	return b.total
 }
 
 func (e *Engine) mayCostTooMuch(operation *ast.OperationDefinition) bool {

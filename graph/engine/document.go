@@ -7,6 +7,7 @@ import (
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/lexer"
 	"github.com/vektah/gqlparser/v2/parser"
 )
 
@@ -71,6 +72,17 @@ func (e *Engine) parse(query string) (*ast.QueryDocument, gqlerror.List) {
 		return nil, gqlerror.List{limit.Exceeded()}
 	}
 	return tree, e.validate(tree, len(query))
+}
+
+// longerThan reports whether query has more than most tokens. It leaves bad syntax to the parser.
+func longerThan(query string, most int) bool {
+	tokens := lexer.New(&ast.Source{Input: query})
+	for range most + 1 {
+		if token, err := tokens.ReadToken(); err != nil || token.Kind == lexer.EOF {
+			return false
+		}
+	}
+	return true
 }
 
 // syntaxError tells the parser's two limits, which it reports only in words, from bad syntax.

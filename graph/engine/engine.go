@@ -75,6 +75,10 @@ func (e *Engine) Prepare(ctx context.Context, request *graphql.RawParams) (*grap
 	if err != nil {
 		return nil, gqlerror.List{err}
 	}
+	public := Actor(ctx).Publishable()
+	if public && longerThan(query, MaxPublicTokens) {
+		return nil, gqlerror.List{LimitPublicTokens.Exceeded()}
+	}
 	doc, errs := e.document(query)
 	if errs != nil {
 		return nil, errs
@@ -85,11 +89,14 @@ func (e *Engine) Prepare(ctx context.Context, request *graphql.RawParams) (*grap
 			"operationName must name one of the document's operations, but is %q.", request.OperationName)}
 	}
 	variables, err := e.variables(operation, request.Variables)
-	if err == nil && Actor(ctx).Publishable() {
+	if err == nil && public {
 		err = e.checkPublic(operation.SelectionSet)
 	}
-	if err == nil && !doc.affordable {
-		err = e.checkCost(operation, variables)
+	if err == nil && public && e.cost(operation, variables) > MaxPublicCost {
+		err = LimitPublicCost.Exceeded()
+	}
+	if err == nil && !doc.affordable && e.cost(operation, variables) > MaxCost {
+		err = LimitCost.Exceeded()
 	}
 	if err != nil {
 		return nil, gqlerror.List{err}

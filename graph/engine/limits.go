@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/vektah/gqlparser/v2/gqlerror"
+import (
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"linkfold/internal/account"
+)
 
 // Limit is a bound on one request or connection. A refusal carries its name in extensions.limit.
 type Limit string
@@ -16,6 +20,11 @@ const (
 	LimitCost         Limit = "cost"
 	LimitResponseSize Limit = "responseSize"
 	LimitOperations   Limit = "operations"
+	LimitStreams      Limit = "streams"
+
+	LimitPublicBodySize Limit = "publishableBodySize"
+	LimitPublicTokens   Limit = "publishableTokens"
+	LimitPublicCost     Limit = "publishableCost"
 )
 
 // The limits' values. Each leaves room for a batch of 1,000 links, written inline or as
@@ -30,7 +39,24 @@ const (
 	MaxCost         = 100_000
 	MaxResponseSize = 64 << 20
 	MaxOperations   = 100
+	MaxStreams      = 200
 )
+
+// Anyone can read a publishable key out of its page, so its requests must be cheap even to refuse.
+// These leave room for the longest URL, or for a batch of 100 ordinary ones.
+const (
+	MaxPublicBodySize = 128 << 10
+	MaxPublicTokens   = 1_000
+	MaxPublicCost     = 5_000
+)
+
+// BodyLimit returns the limit on a request body or WebSocket message from actor, and its value.
+func BodyLimit(actor account.Actor) (Limit, int64) {
+	if actor.Publishable() {
+		return LimitPublicBodySize, MaxPublicBodySize
+	}
+	return LimitBodySize, MaxBodySize
+}
 
 // Exceeded returns the refusal of something that went past l.
 func (l Limit) Exceeded() *gqlerror.Error {
@@ -55,6 +81,14 @@ func (l Limit) Exceeded() *gqlerror.Error {
 		most, format = MaxResponseSize, "The response would be larger than the limit of %d bytes."
 	case LimitOperations:
 		most, format = MaxOperations, "This connection already runs its limit of %d operations."
+	case LimitStreams:
+		most, format = MaxStreams, "This user already has the limit of %d open streams: close one, or share a WebSocket."
+	case LimitPublicBodySize:
+		most, format = MaxPublicBodySize, "The request is larger than a publishable key's body size limit of %d bytes."
+	case LimitPublicTokens:
+		most, format = MaxPublicTokens, "The query is longer than a publishable key's limit of %d tokens."
+	case LimitPublicCost:
+		most, format = MaxPublicCost, "The operation costs more than a publishable key's cost limit of %d: send a smaller batch."
 	}
 	err := Errorf(CodeLimitExceeded, format, most)
 	err.Extensions["limit"] = l

@@ -39,6 +39,10 @@ func (h *Handler) serveEvents(ctx context.Context, w http.ResponseWriter, c call
 func (h *Handler) follow(ctx context.Context, stream *eventStream, c caller, operation *graphql.OperationContext) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	if denied := h.open.enter(ctx, c.actor); denied != nil {
+		stream.finish(&graphql.Response{Errors: gqlerror.List{denied}})
+		return
+	}
 	next := h.engine.Run(ctx, operation)
 	stream.write(":\n\n")
 	results := make(chan []byte)

@@ -17,6 +17,7 @@ type Handler struct {
 	engine     *engine.Engine
 	gate       Gate
 	playground http.Handler
+	open       *census
 	// streams ends when the server starts to stop.
 	streams    context.Context
 	endStreams context.CancelFunc
@@ -25,7 +26,7 @@ type Handler struct {
 // New returns a handler that shows playground to a browser that asks for no query.
 func New(e *engine.Engine, gate Gate, playground http.Handler) *Handler {
 	streams, endStreams := context.WithCancel(context.Background())
-	return &Handler{engine: e, gate: gate, playground: playground, streams: streams, endStreams: endStreams}
+	return &Handler{engine: e, gate: gate, playground: playground, open: newCensus(), streams: streams, endStreams: endStreams}
 }
 
 // EndStreams closes every WebSocket and event stream, which would otherwise hold up a shutdown.

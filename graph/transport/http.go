@@ -21,7 +21,7 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request, media str
 		refuse(w, media, statusOfDenial(denied), denied)
 		return
 	}
-	request, refused := readRequest(w, r)
+	request, refused := readRequest(w, r, caller.actor)
 	if refused != nil {
 		refuse(w, media, refused.status, refused.err)
 		return

@@ -14,10 +14,11 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"linkfold/graph/engine"
+	"linkfold/internal/account"
 )
 
 // readRequest takes a GraphQL request from the URL of a GET or the body of a POST.
-func readRequest(w http.ResponseWriter, r *http.Request) (*graphql.RawParams, *refusal) {
+func readRequest(w http.ResponseWriter, r *http.Request, actor account.Actor) (*graphql.RawParams, *refusal) {
 	if r.Method == http.MethodGet {
 		return fromURL(r.URL)
 	}
@@ -28,7 +29,7 @@ func readRequest(w http.ResponseWriter, r *http.Request) (*graphql.RawParams, *r
 				engine.Errorf(engine.CodeBadRequest, "Send the request with Content-Type: application/json.")}
 		}
 	}
-	body, refused := readBody(w, r)
+	body, refused := readBody(w, r, actor)
 	if refused != nil {
 		return nil, refused
 	}
@@ -40,13 +41,14 @@ func readRequest(w http.ResponseWriter, r *http.Request) (*graphql.RawParams, *r
 	return request, decode("The request body", body, request)
 }
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
-	if r.ContentLength > engine.MaxBodySize {
-		return nil, bodyTooLarge()
+func readBody(w http.ResponseWriter, r *http.Request, actor account.Actor) ([]byte, *refusal) {
+	limit, most := engine.BodyLimit(actor)
+	if r.ContentLength > most {
+		return nil, bodyTooLarge(limit)
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, engine.MaxBodySize))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, most))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, bodyTooLarge()
+		return nil, bodyTooLarge(limit)
 	}
 	if err != nil {
 		return nil, badRequest("The request body did not arrive whole.")
@@ -54,8 +56,8 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *refusal) {
 	return body, nil
 }
 
-func bodyTooLarge() *refusal {
-	return &refusal{http.StatusRequestEntityTooLarge, engine.LimitBodySize.Exceeded()}
+func bodyTooLarge(limit engine.Limit) *refusal {
+	return &refusal{http.StatusRequestEntityTooLarge, limit.Exceeded()}
 }
 
 func fromURL(address *url.URL) (*graphql.RawParams, *refusal) {

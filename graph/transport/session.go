@@ -37,7 +37,11 @@ func (s *session) open(ctx context.Context, payload gqltransport.InitPayload) (c
 		s.expel(denied)
 		return ctx, nil, denied
 	}
-	s.socket.readLimit.Store(engine.MaxBodySize)
+	if denied = s.handler.open.enter(ctx, s.caller.actor); denied != nil {
+		s.expel(denied)
+		return ctx, nil, denied
+	}
+	s.socket.actor.Store(&s.caller.actor)
 	go s.watch(ctx)
 	return engine.WithActor(ctx, s.caller.actor), nil, nil
 }

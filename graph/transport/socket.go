@@ -16,6 +16,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"linkfold/graph/engine"
+	"linkfold/internal/account"
 	"linkfold/internal/fault"
 )
 
@@ -43,7 +44,6 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered.
 	}
 	s := &socket{conn: conn, streams: h.streams}
-	s.readLimit.Store(maxInitSize)
 	conn.SetReadLimit(-1) // NextReader limits messages, and names the limit.
 	// A stopping server does not wait for a hijacked connection, so its operations must end before the database closes.
 	ctx, cancel := context.WithCancel(h.streams)
@@ -71,9 +71,10 @@ func sameOrigin(origin, host string) bool {
 // socket is the connection as gqlgen sees it. Unlike gqlgen's own it has a deadline on writes,
 // and can be closed with a code that tells the client why.
 type socket struct {
-	conn      *websocket.Conn
-	streams   context.Context
-	readLimit atomic.Int64
+	conn    *websocket.Conn
+	streams context.Context
+	// actor is nil until the client has shown a key.
+	actor atomic.Pointer[account.Actor]
 }
 
 func (s *socket) Accept(http.ResponseWriter, *http.Request, gqltransport.WebsocketAcceptOptions) (gqltransport.WebsocketConn, error) {
@@ -87,12 +88,15 @@ func (s *socket) NextReader() (int, io.Reader, error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	limit := s.readLimit.Load()
-	message, err := io.ReadAll(io.LimitReader(reader, limit+1))
-	if int64(len(message)) > limit {
-		reason := engine.LimitBodySize.Exceeded().Message
-		if limit == maxInitSize {
-			reason = "The first message is larger than the limit of 16 KiB."
+	limit, most := engine.Limit(""), int64(maxInitSize)
+	if actor := s.actor.Load(); actor != nil {
+		limit, most = engine.BodyLimit(*actor)
+	}
+	message, err := io.ReadAll(io.LimitReader(reader, most+1))
+	if int64(len(message)) > most {
+		reason := "The first message is larger than the limit of 16 KiB."
+		if limit != "" {
+			reason = limit.Exceeded().Message
 		}
 		s.close(websocket.StatusMessageTooBig, reason)
 		return 0, nil, gqltransport.ErrWebsocketClosed

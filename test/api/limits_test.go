@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -133,6 +134,61 @@ func TestOperationsOnOneSocket(t *testing.T) {
 	equal(t, "one too many", ask().Errors[0].Extensions.Limit, "operations")
 	s.send("0", "complete", "")
 	harness.Eventually(t, "the place to be free", func() bool { return ask().code() == "" })
+}
+
+func TestStreamsOfOneUser(t *testing.T) {
+	admin := start(t)
+	id, _ := admin.create(vars{"url": "https://example.com/"})
+	admin.listen(watch(id))
+	var last socket
+	for range engine.MaxStreams - 1 {
+		last = admin.connect()
+	}
+	again := admin.withKey(vars{"name": "second"})
+	again.greet().expectClose("1013: LIMIT_EXCEEDED")
+	equal(t, "SSE", again.listen(watch(id)).next().Errors[0].Extensions.Limit, "streams")
+	again.must(`{ viewer { id } }`, nil)
+	admin.as("member", account.Member).connect()
+	admin.page().connect()
+
+	_ = last.conn.CloseNow()
+	harness.Eventually(t, "the place to be free", func() bool { return again.greet().read().Type == "connection_ack" })
+}
+
+// page returns a caller with a publishable key for links to example.com.
+func (c caller) page() caller {
+	const origin = "https://blog.example.com"
+	page := c.withKey(vars{"publishable": true, "origins": []string{origin}, "hosts": []string{"example.com"}})
+	page.origin = origin
+	return page
+}
+
+func TestLimitsOfAPublishableKey(t *testing.T) {
+	page := start(t, "--publishable-limit=0").page()
+	const fields = ` { link { code shortUrl url } created userErrors { code field message } } }`
+	const batch = `mutation($in: [CreateLinkInput!]!) { createLinks(inputs: $in)` + fields
+	inline := func(n int, path string) string {
+		return request(`mutation { createLinks(inputs: [`+repeat(n, `{url: "https://example.com/#`+path+`"}`)+`])`+fields, nil)
+	}
+	for _, c := range []struct{ name, limit, body string }{
+		{"a batch of 100", "", inline(100, "")},
+		{"a long URL", "", inline(1, strings.Repeat("x", 32_000))},
+		{"a long query", "publishableTokens", inline(300, "")},
+		{"a big batch", "publishableCost", request(batch, vars{"in": inputs(1000)})},
+	} {
+		for name, send := range page.transports() {
+			limit := ""
+			if got := send(c.body); len(got.Errors) > 0 {
+				limit = cmp.Or(got.Errors[0].Extensions.Limit, got.Errors[0].Message)
+			}
+			equal(t, c.name+" over "+name, limit, c.limit)
+		}
+	}
+	big := inline(1, strings.Repeat("x", engine.MaxPublicBodySize))
+	equal(t, "a big body", decode[answer](t, page.post(big).Body).Errors[0].Extensions.Limit, "publishableBodySize")
+	s := page.connect()
+	s.send("1", "subscribe", big)
+	s.expectClose("1009: The request is larger than a publishable key's")
 }
 
 func TestRateOfCreation(t *testing.T) {
