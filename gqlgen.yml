@@ -46,6 +46,7 @@ models:
     extraFields:
       Siblings: {type: linkfold/graph/model.Siblings, overrideTags: 'json:"-"'}
     fields:
+      blocked: {resolver: true}
       history: {resolver: true}
       stats: {resolver: true}
   LinkConnection:

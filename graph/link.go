@@ -51,6 +51,10 @@ func (c connectionFields) TotalCount(ctx context.Context, connection *model.Link
 	return c.Core.Count(ctx, engine.Actor(ctx), connection.Filter)
 }
 
+func (f linkFields) Blocked(_ context.Context, l *model.Link) (bool, error) {
+	return f.Core.Blocks(l.URL), nil
+}
+
 func (q query) Tags(ctx context.Context, prefix *string, first *int) ([]model.Tag, error) {
 	tags, err := q.Core.Tags(ctx, engine.Actor(ctx), orZero(prefix), or(first, defaultTags))
 	return each(tags, func(tag link.TagCount) model.Tag { return model.Tag{Name: tag.Name, LinkCount: tag.Links} }), err

@@ -55,6 +55,8 @@ type EntityResolver interface {
 	FindManyLinkByIDs(ctx context.Context, reps []*model.LinkByIDsInput) ([]*model.Link, error)
 }
 type LinkResolver interface {
+	Blocked(ctx context.Context, obj *model.Link) (bool, error)
+
 	History(ctx context.Context, obj *model.Link, first *int) ([]model.LinkEvent, error)
 	Stats(ctx context.Context, obj *model.Link, from *time.Time, to *time.Time, interval *click.Interval, timeZone *string) (model.LinkStats, error)
 }
@@ -706,6 +708,8 @@ type Link @key(fields: "id") {
   archivedAt: Time
   "True if an admin archived it so that only an admin can change it."
   takenDown: Boolean!
+  "True while ` + "`" + `url` + "`" + ` is on a blocked host, so that visitors who would go there get 410, whatever ` + "`" + `status` + "`" + ` says."
+  blocked: Boolean!
   "How many visits it serves in its whole life."
   maxClicks: Int
   "True if visitors must type a password. The password itself cannot be read back."
@@ -731,7 +735,7 @@ type Link @key(fields: "id") {
 enum LinkStatus {
   "Its ` + "`" + `activeFrom` + "`" + ` is still to come."
   SCHEDULED
-  "It redirects."
+  "It redirects, unless it is ` + "`" + `blocked` + "`" + `."
   ACTIVE
   "Its ` + "`" + `expiresAt` + "`" + ` has passed or its ` + "`" + `maxClicks` + "`" + ` is spent, and the archive job has not yet run."
   EXPIRED
@@ -1386,6 +1390,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_archivedAt(ctx, field)
 	case "takenDown":
 		return ec.fieldContext_Link_takenDown(ctx, field)
+	case "blocked":
+		return ec.fieldContext_Link_blocked(ctx, field)
 	case "maxClicks":
 		return ec.fieldContext_Link_maxClicks(ctx, field)
 	case "hasPassword":
@@ -3888,6 +3894,29 @@ func (ec *executionContext) _Link_takenDown(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Link_takenDown(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Link_blocked(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_blocked(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Link().Blocked(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_blocked(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, true, true, "Boolean")
 }
 
 func (ec *executionContext) _Link_maxClicks(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
@@ -9890,6 +9919,12 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "blocked":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Link_blocked(ctx, field, obj)
+				})
 		case "maxClicks":
 			out.Values[i] = ec._Link_maxClicks(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {

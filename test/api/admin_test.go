@@ -66,8 +66,11 @@ func TestBlockedHosts(t *testing.T) {
 	admin.expect(`{ blockedHosts { host reason } }`, nil, `{"blockedHosts": [{"host": "bad.example", "reason": "Phishing"}]}`)
 	equal(t, "a new link", admin.try(input).mistake(), "INVALID_URL url")
 	equal(t, "the old one", admin.app.Visit(code).Status, http.StatusGone)
+	const standing = `{ links { nodes { status blocked } } }`
+	admin.expect(standing, nil, `{"links": {"nodes": [{"status": "ACTIVE", "blocked": true}]}}`)
 	admin.expect(`mutation { unblockHost(host: "bad.example") { deletedId } }`, nil, `{"unblockHost": {"deletedId": "bad.example"}}`)
 	equal(t, "unblocked", admin.app.Visit(code).Status, http.StatusFound)
+	admin.expect(standing, nil, `{"links": {"nodes": [{"status": "ACTIVE", "blocked": false}]}}`)
 }
 
 func TestWebhooks(t *testing.T) {
