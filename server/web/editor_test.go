@@ -133,3 +133,10 @@ func TestRules(t *testing.T) {
 	b.get(path).submit(path, "remove", "1").submit(path, "remove", "1").submit(path).wantRedirect(path)
 	equal(t, "after removing", saved(), "[]")
 }
+
+func TestACountryRuleSaysWhatItNeeds(t *testing.T) {
+	t.Parallel()
+	app := harness.Start(t)
+	l := app.Create(app.Admin, link.Draft{URL: "https://example.com/", Rules: []link.Rule{{Country: "DE", URL: "https://example.com/de"}}})
+	signedIn(t, app, app.AdminKey).get("/-/links/"+l.ID()+"/rules").want(http.StatusOK, "only if the server knows their country")
+}
