@@ -1,5 +1,6 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
-import { inspect, open, press, sample, signIn } from "./rig.js";
+import { inspect, open, phone, press, sample, signIn } from "./rig.js";
 
 const { links, users } = sample;
 
@@ -86,6 +87,32 @@ test("an admin", async (t) => {
     await page.goto("/-/webhooks");
     await inspect(page, "webhooks");
   });
+});
+
+test("visitors' pages", async (t) => {
+  const page = await open(t);
+  const inputs = [
+    { alias: "with-password", url: `${sample.url}/-/healthy`, password: "open sesame" },
+    { alias: "with-limit", url: `${sample.url}/-/healthy`, maxClicks: 1 },
+    { alias: "long", url: `${sample.url}/-/healthy?${"x".repeat(5000)}` },
+  ];
+  await page.request.post("/graphql", {
+    headers: { Authorization: `Bearer ${sample.adminKey}` },
+    data: { query: "mutation($inputs: [CreateLinkInput!]!) { createLinks(inputs: $inputs) { created } }", variables: { inputs } },
+  });
+  for (const [path, heading] of Object.entries({
+    "missing": "There is no link here",
+    "with-password": "This link has a password",
+    "with-limit": "Open this link?",
+    "long+": "This link leads to",
+  })) {
+    await page.goto(`/${path}`);
+    await page.getByRole("heading", { name: heading }).waitFor();
+    await inspect(page, `visitor-${path}`);
+  }
+  await page.setViewportSize(phone);
+  const button = await page.getByRole("link", { name: "Open the link" }).boundingBox();
+  assert.ok(button && button.y + button.height <= phone.height, "a long destination pushes the button off the screen");
 });
 
 // This one becomes docs/dashboard.png.
