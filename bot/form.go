@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"hash/crc32"
 	"strconv"
-	"strings"
 	"time"
 
 	"linkfold/bot/view"
@@ -67,7 +66,7 @@ func (s *session) drawForm(ctx context.Context, state formState, values view.Val
 
 // valuesOf writes a link's settings as they would be typed.
 func valuesOf(l *link.Link, zone *time.Location) view.Values {
-	values := view.Values{view.FieldTitle: l.Title, view.FieldTags: strings.Join(l.Tags, ", ")}
+	values := view.Values{view.FieldTitle: l.Title, view.FieldTags: link.JoinTags(l.Tags)}
 	if view.FitsInput(l.URL) {
 		values[view.FieldURL] = l.URL
 	}

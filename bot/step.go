@@ -57,16 +57,7 @@ func (s *session) archive(ctx context.Context, l *link.Link) (view.Page, error) 
 
 // restore applies the expiry and the click limit of patch, if it has them.
 func (s *session) restore(ctx context.Context, l *link.Link, patch link.Patch) (view.Page, error) {
-	// To the core's Restore, "never" and "none" would mean "as it is".
-	var lifted link.Patch
-	lifted.ExpiresAt.Given = patch.ExpiresAt.Given && patch.ExpiresAt.Value == nil
-	lifted.MaxClicks.Given = patch.MaxClicks.Given && patch.MaxClicks.Value == nil
-	if lifted.ExpiresAt.Given || lifted.MaxClicks.Given {
-		if _, err := s.Links.Update(ctx, s.actor, l.Key, lifted); err != nil {
-			return view.Page{}, err
-		}
-	}
-	restored, err := s.Links.Restore(ctx, s.actor, l.Key, patch.ExpiresAt.Value, patch.MaxClicks.Value)
+	restored, err := s.Links.Restore(ctx, s.actor, l.Key, link.Renewal{ExpiresAt: patch.ExpiresAt, MaxClicks: patch.MaxClicks})
 	if refusal := fault.From(err); refusal != nil && refusal.Field == string(view.FieldMax) {
 		err = fault.New(refusal.Code, refusal.Field, "%s Try `%s restore %s max %d`.", refusal.Message, s.Command, l.ShortURL, l.Spent+10)
 	}
@@ -80,7 +71,7 @@ func (s *session) extend(ctx context.Context, l *link.Link, until time.Time) (vi
 	case l.ExpiresAt.IsZero() || !until.After(l.ExpiresAt):
 		return s.reader.Card(view.Shown, l), nil
 	case l.IsArchived():
-		l, err = s.Links.Restore(ctx, s.actor, l.Key, &until, nil)
+		l, err = s.Links.Restore(ctx, s.actor, l.Key, link.Renewal{ExpiresAt: link.To(&until)})
 	default:
 		l, err = s.Links.Update(ctx, s.actor, l.Key, link.Patch{ExpiresAt: link.To(&until)})
 	}

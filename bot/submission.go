@@ -72,7 +72,7 @@ func (s *session) save(ctx context.Context, state formState, values view.Values,
 	ticked := func(string) (bool, error) { return true, nil }
 	patch := link.Patch{
 		Title:        read(&f, view.FieldTitle, verbatim),
-		Tags:         read(&f, view.FieldTags, func(text string) ([]string, error) { return grammar.Tags(text), nil }),
+		Tags:         read(&f, view.FieldTags, link.SplitTags),
 		ExpiresAt:    read(&f, view.FieldExpires, nilIfNone(s.parser().Expiry)),
 		ActiveFrom:   read(&f, view.FieldStarts, nilIfNone(s.parser().Start)),
 		MaxClicks:    read(&f, view.FieldMax, nilIfNone(grammar.Limit)),

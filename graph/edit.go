@@ -68,7 +68,7 @@ func (m mutation) TakeDownLink(ctx context.Context, id string) (model.LinkPayloa
 
 func (m mutation) RestoreLink(ctx context.Context, id string, expiresAt *time.Time, maxClicks *int) (model.LinkPayload, error) {
 	return changeLink(ctx, id, func(ctx context.Context, actor account.Actor, key link.Key) (*link.Link, error) {
-		return m.Core.Restore(ctx, actor, key, expiresAt, maxClicks)
+		return m.Core.Restore(ctx, actor, key, link.Renewal{ExpiresAt: link.IfAny(expiresAt), MaxClicks: link.IfAny(maxClicks)})
 	})
 }
 

@@ -224,14 +224,14 @@ func tags(o *Options, words []word) int {
 		o.Tags = &[]string{}
 	}
 	if n > 1 || words[0].bare() != "none" {
-		*o.Tags = append(*o.Tags, Tags(join(words[:n]))...)
+		*o.Tags = append(*o.Tags, tagList(join(words[:n]))...)
 	}
 	return n
 }
 
-// Tags reads a list with commas between its tags. A leading "#" is how people
+// tagList reads a list with commas between its tags. A leading "#" is how people
 // write a tag, and no part of its name.
-func Tags(text string) []string {
+func tagList(text string) []string {
 	var list []string
 	for tag := range strings.SplitSeq(text, ",") {
 		if tag = strings.TrimPrefix(strings.TrimSpace(tag), "#"); tag != "" {

@@ -41,19 +41,21 @@ func (s *Service) TakeDown(ctx context.Context, actor account.Actor, key Key) (*
 	})
 }
 
-// Restore brings an archived or expired link back. An expiry that has passed is cleared unless expiresAt gives a
-// new one. A used-up link needs a maxClicks above what it has spent.
-func (s *Service) Restore(ctx context.Context, actor account.Actor, key Key, expiresAt *time.Time, maxClicks *int) (*Link, error) {
+// Renewal is the part of a Patch that a restore takes.
+type Renewal struct {
+	ExpiresAt Optional[*time.Time]
+	MaxClicks Optional[*int]
+}
+
+// Restore brings an archived or expired link back. An expiry that has passed is cleared unless renewal gives a
+// new one. A used-up link needs a limit above what it has spent, or none.
+func (s *Service) Restore(ctx context.Context, actor account.Actor, key Key, renewal Renewal) (*Link, error) {
 	return s.changeOne(ctx, actor, key, Restored, func(l *Link, now time.Time) error {
 		if passed(l.ExpiresAt, now) {
 			l.ExpiresAt = time.Time{}
 		}
 		// The destinations pass their checks again, since a host may have been blocked meanwhile.
-		patch := Patch{
-			URL: To(l.URL), Rules: To(l.Rules),
-			ExpiresAt: Optional[*time.Time]{Value: expiresAt, Given: expiresAt != nil},
-			MaxClicks: Optional[*int]{Value: maxClicks, Given: maxClicks != nil},
-		}
+		patch := Patch{URL: To(l.URL), Rules: To(l.Rules), ExpiresAt: renewal.ExpiresAt, MaxClicks: renewal.MaxClicks}
 		if err := s.edit(l, &patch, s.newHasher(ctx), now); err != nil {
 			return err
 		}

@@ -101,7 +101,7 @@ func differences(before, after *Link) []Change {
 	}
 	compare("url", func(l *Link) string { return l.URL })
 	compare("title", func(l *Link) string { return l.Title })
-	compare("tags", func(l *Link) string { return showTags(l.Tags) })
+	compare("tags", func(l *Link) string { return JoinTags(l.Tags) })
 	compare("activeFrom", func(l *Link) string { return showTime(l.ActiveFrom) })
 	compare("expiresAt", func(l *Link) string { return showTime(l.ExpiresAt) })
 	compare("maxClicks", func(l *Link) string { return showIf(l.MaxClicks > 0, strconv.Itoa(l.MaxClicks)) })
@@ -135,16 +135,6 @@ func showIf(set bool, text string) string {
 }
 
 func showTime(t time.Time) string { return showIf(!t.IsZero(), t.Format(time.RFC3339Nano)) }
-
-func showTags(tags []string) string {
-	shown := make([]string, len(tags))
-	for i, tag := range tags {
-		if shown[i] = tag; strings.ContainsAny(tag, `,"`) {
-			shown[i] = strconv.Quote(tag)
-		}
-	}
-	return strings.Join(shown, ", ")
-}
 
 func showRules(rules []Rule) string {
 	lines := make([]string, len(rules))

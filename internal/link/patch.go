@@ -25,6 +25,9 @@ type Optional[T any] struct {
 // To sets a field. The zero value of T clears it.
 func To[T any](value T) Optional[T] { return Optional[T]{Value: value, Given: true} }
 
+// IfAny is To for a value that is there, and leaves the setting alone for nil.
+func IfAny[T any](value *T) Optional[*T] { return Optional[*T]{Value: value, Given: value != nil} }
+
 // Patch is an edit. A create is a Patch of an empty link, so both pass the same checks.
 type Patch struct {
 	URL          Optional[string]

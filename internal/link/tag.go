@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"encoding/csv"
 	"slices"
 	"strings"
 
@@ -55,6 +56,31 @@ func cleanTags(typed []string) ([]string, error) {
 		if len(tags) > MaxTags {
 			return nil, invalid("tags", "A link can have at most %d tags.", MaxTags)
 		}
+	}
+	return tags, nil
+}
+
+// JoinTags writes tags as one line of CSV, since a tag may hold a comma.
+func JoinTags(tags []string) string {
+	written := slices.Clone(tags)
+	for i, tag := range tags {
+		if strings.ContainsAny(tag, `,"`) {
+			written[i] = `"` + strings.ReplaceAll(tag, `"`, `""`) + `"`
+		}
+	}
+	return strings.Join(written, ", ")
+}
+
+// SplitTags reverses JoinTags, for a line that someone may have edited.
+func SplitTags(line string) ([]string, error) {
+	if strings.TrimSpace(line) == "" {
+		return nil, nil
+	}
+	reader := csv.NewReader(strings.NewReader(line))
+	reader.TrimLeadingSpace = true
+	tags, err := reader.Read()
+	if err != nil {
+		return nil, invalid("tags", `Put a tag that holds a comma or a quotation mark in quotation marks, as in "one, two" or "5"" disk".`)
 	}
 	return tags, nil
 }

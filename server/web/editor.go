@@ -3,12 +3,10 @@ package web
 import (
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/csv"
 	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"linkfold/internal/link"
@@ -118,7 +116,7 @@ func settingsValues(l *link.Link, zone *time.Location) url.Values {
 	values := withoutCampaign(l.URL)
 	values.Set("zone", zone.String())
 	values.Set("title", l.Title)
-	values.Set("tags", writeTags(l.Tags))
+	values.Set("tags", link.JoinTags(l.Tags))
 	for name, t := range map[string]time.Time{"activeFrom": l.ActiveFrom, "expiresAt": l.ExpiresAt} {
 		if !t.IsZero() {
 			values.Set(name, t.In(zone).Format(localTime))
@@ -135,26 +133,10 @@ func settingsValues(l *link.Link, zone *time.Location) url.Values {
 	return values
 }
 
-// readTags reads the field as a line of CSV, since a tag may hold a comma.
 func readTags(f *form) []string {
-	if f.text("tags") == "" {
-		return nil
-	}
-	reader := csv.NewReader(strings.NewReader(f.text("tags")))
-	reader.TrimLeadingSpace = true
-	tags, err := reader.Read()
+	tags, err := link.SplitTags(f.text("tags"))
 	if err != nil {
-		f.reject("tags", `Put a tag that holds a comma or a quotation mark in quotation marks, as in "one, two" or "5"" disk".`)
+		f.reject("tags", err.Error())
 	}
 	return tags
-}
-
-func writeTags(tags []string) string {
-	written := slices.Clone(tags)
-	for i, tag := range tags {
-		if strings.ContainsAny(tag, `,"`) {
-			written[i] = `"` + strings.ReplaceAll(tag, `"`, `""`) + `"`
-		}
-	}
-	return strings.Join(written, ", ")
 }

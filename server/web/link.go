@@ -118,7 +118,8 @@ func (d *dashboard) restoreLink(r *request, l *link.Link) error {
 	f.expect("expiresAt", "maxClicks")
 	expiresAt, maxClicks := f.moment("expiresAt", r.zone), f.count("maxClicks")
 	return f.submit(func() error {
-		if _, err := d.Links.Restore(r.Context(), r.actor, l.Key, expiresAt, maxClicks); err != nil {
+		renewal := link.Renewal{ExpiresAt: link.IfAny(expiresAt), MaxClicks: link.IfAny(maxClicks)}
+		if _, err := d.Links.Restore(r.Context(), r.actor, l.Key, renewal); err != nil {
 			return err
 		}
 		return r.redirect(within(f.Get("back"), linkPath(l)), "Restored /"+l.Code)

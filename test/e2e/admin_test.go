@@ -82,7 +82,7 @@ func TestTakeDown(t *testing.T) {
 	for _, err := range changes(t, app, member, l.Key) {
 		refused(t, err, fault.Forbidden, "took this link down")
 	}
-	equal(t, "taken down after an admin's restore", must(app.Links.Restore(t.Context(), app.Admin, l.Key, nil, nil)).TakenDown, false)
+	equal(t, "taken down after an admin's restore", must(app.Links.Restore(t.Context(), app.Admin, l.Key, link.Renewal{})).TakenDown, false)
 	redirects(t, app.Visit(l.Code), secret)
 }
 

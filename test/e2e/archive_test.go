@@ -49,7 +49,7 @@ func TestSweepsThatOverlapAndRaceEdits(t *testing.T) {
 			return
 		}
 		for n := i; n < 60; n += 2 {
-			l := must(apps[i%2].Links.Restore(ctx, app.Admin, keys[n*40], nil, nil))
+			l := must(apps[i%2].Links.Restore(ctx, app.Admin, keys[n*40], link.Renewal{}))
 			restoredFromArchive.Add(int64(l.Version - 1))
 		}
 	})

@@ -68,7 +68,7 @@ func TestAnyChangeEndsTheMatch(t *testing.T) {
 		},
 		"archive and restore": func(l *link.Link) {
 			must(app.Links.Archive(ctx, member, l.Key))
-			must(app.Links.Restore(ctx, member, l.Key, nil, nil))
+			must(app.Links.Restore(ctx, member, l.Key, link.Renewal{}))
 		},
 		"hand over and back": func(*link.Link) {
 			must(app.Links.HandOver(ctx, app.Admin, member.User.ID, app.Admin.User.ID))

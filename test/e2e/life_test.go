@@ -132,12 +132,12 @@ func TestRestore(t *testing.T) {
 	equal(t, "swept", must(app.Links.Sweep(ctx)), 2)
 	answers(t, app.Visit(expiring.Code), 410)
 
-	restored := must(app.Links.Restore(ctx, app.Admin, expiring.Key, nil, nil))
+	restored := must(app.Links.Restore(ctx, app.Admin, expiring.Key, link.Renewal{}))
 	equal(t, "status and expiry", fmt.Sprint(restored.Status, " ", restored.ExpiresAt.IsZero()), "ACTIVE true")
 	redirects(t, app.Visit(expiring.Code), example)
 
-	refused(t, errOf(app.Links.Restore(ctx, app.Admin, limited.Key, nil, nil)), fault.InvalidInput, "higher limit")
-	must(app.Links.Restore(ctx, app.Admin, limited.Key, nil, new(2)))
+	refused(t, errOf(app.Links.Restore(ctx, app.Admin, limited.Key, link.Renewal{})), fault.InvalidInput, "higher limit")
+	must(app.Links.Restore(ctx, app.Admin, limited.Key, link.Renewal{MaxClicks: link.To(new(2))}))
 	equal(t, "swept again", must(app.Links.Sweep(ctx)), 0)
 	redirects(t, app.Visit(limited.Code), example)
 	answers(t, app.Visit(limited.Code), 410)
@@ -162,7 +162,7 @@ func TestHistory(t *testing.T) {
 	must(app.Links.Sweep(ctx))
 	const early = "archived  job[]\nedited editor slack[{url https://example.com/ https://example.com/new} {password  set}]\ncreated member api[]"
 	equal(t, "after the job", story(), early)
-	must(app.Links.Restore(ctx, member, l.Key, nil, nil))
+	must(app.Links.Restore(ctx, member, l.Key, link.Renewal{}))
 	must(app.Links.HandOver(ctx, app.Admin, member.User.ID, editor.User.ID))
 	equal(t, "in the end", story(), "handed_over admin api[{owner member editor}]\nrestored member api[{expiresAt 2100-01-01T00:00:00Z }]\n"+early)
 }

@@ -17,7 +17,7 @@ func changes(t *testing.T, app *harness.App, actor account.Actor, key link.Key) 
 	return []error{
 		errOf(app.Links.Update(t.Context(), actor, key, link.Patch{Title: link.To("changed")})),
 		errOf(app.Links.Archive(t.Context(), actor, key)),
-		errOf(app.Links.Restore(t.Context(), actor, key, nil, nil)),
+		errOf(app.Links.Restore(t.Context(), actor, key, link.Renewal{})),
 		app.Links.Delete(t.Context(), actor, key),
 	}
 }
