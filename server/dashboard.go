@@ -10,7 +10,8 @@ import (
 func (s *Server) startDashboard(context.Context) error {
 	dashboard, err := web.New(web.Options{
 		Accounts: s.Accounts, Links: s.Links, Clicks: s.Stats, Webhooks: s.Webhooks, SSO: s.SSO,
-		TempDir: s.config.DataDir, Patience: 25 * time.Second, Now: s.Now, Log: s.Log,
+		KnowsCountries: s.config.Visitors.CountryHeader != "" || s.config.Visitors.GeoipDatabase != "",
+		TempDir:        s.config.DataDir, Patience: 25 * time.Second, Now: s.Now, Log: s.Log,
 	})
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -32,7 +33,8 @@ func (s *Service) Authenticate(ctx context.Context, secret, origin string) (Acto
 	}
 	actor, err := s.keyActor(key, DoorAPI)
 	if err == nil && key.Publishable && !slices.Contains(key.Origins, origin) {
-		return Actor{}, fault.New(fault.Forbidden, "", "This publishable key cannot be used from the origin %s.", fault.Quote(origin))
+		return Actor{}, fault.New(fault.Forbidden, "", "A publishable key needs an Origin header that names one of its origins, and this request has %s.",
+			cmp.Or(strings.Trim(fault.Quote(origin), `"`), "none"))
 	}
 	return actor, err
 }

@@ -28,6 +28,8 @@ type Options struct {
 	Webhooks *webhook.Service
 	// SSO is nil when single sign-on is off.
 	SSO *sso.Service
+	// KnowsCountries is false when the server has no source of visitors' countries, so that no country rule can match.
+	KnowsCountries bool
 	// TempDir holds an import's results until they are sent.
 	TempDir string
 	// Patience is how long a page waits for the database. Imports, exports and hand-overs may take longer.

@@ -138,5 +138,5 @@ func TestACountryRuleSaysWhatItNeeds(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t)
 	l := app.Create(app.Admin, link.Draft{URL: "https://example.com/", Rules: []link.Rule{{Country: "DE", URL: "https://example.com/de"}}})
-	signedIn(t, app, app.AdminKey).get("/-/links/"+l.ID()+"/rules").want(http.StatusOK, "only if the server knows their country")
+	signedIn(t, app, app.AdminKey).get("/-/links/"+l.ID()+"/rules").want(http.StatusOK, "a country rule takes nobody")
 }

@@ -13,9 +13,10 @@ import (
 
 type rulesPage struct {
 	linkPage
-	Rows    []ruleRow
-	Systems []option
-	Full    bool
+	KnowsCountries bool
+	Rows           []ruleRow
+	Systems        []option
+	Full           bool
 }
 
 // Added reports whether a row is the blank one that was just asked for, which takes the focus.
@@ -69,7 +70,7 @@ func (d *dashboard) showRules(r *request, l *link.Link) error {
 }
 
 func (d *dashboard) renderRules(r *request, l *link.Link, f *form) error {
-	p := &rulesPage{}
+	p := &rulesPage{KnowsCountries: d.KnowsCountries}
 	p.open(l, "rules", f)
 	for i := range typedRules(f) {
 		p.Rows = append(p.Rows, ruleRow(i+1))
