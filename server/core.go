@@ -86,7 +86,7 @@ func newCore(ctx context.Context, st *store.Store, config Config, env Env) (_ *C
 		}
 	}()
 
-	if c.Cache, err = cache.New(ctx, st, uint64(config.CacheSize)<<20, env.Log); err != nil { //nolint:gosec // Checked to be positive.
+	if c.Cache, err = cache.New(ctx, st, uint64(config.CacheSize)<<20, env.Log); err != nil {
 		return nil, err
 	}
 	c.onClose(func() error { c.Cache.Close(); return nil })

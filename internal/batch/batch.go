@@ -57,7 +57,7 @@ func (q *Queue[T]) Do(ctx context.Context, items ...T) error {
 	}
 	if q.running == 0 || (q.running < q.Workers && len(g.items) >= q.Worth) {
 		q.running++
-		go q.work() //nolint:contextcheck,gosec // A batch serves many callers, so no caller's context may end it.
+		go q.work() //nolint:contextcheck // A batch serves many callers, so no caller's context may end it.
 	}
 	q.mu.Unlock()
 

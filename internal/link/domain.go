@@ -93,7 +93,7 @@ func (s *Service) AddDomain(ctx context.Context, actor account.Actor, name strin
 		return Domain{}, exists
 	}
 	// The ID follows from the name, so nodes need not agree on a counter.
-	domain := Domain{ID: int32(crc32.ChecksumIEEE([]byte(host))>>1) | 1, Name: host} //nolint:gosec // 31 bits fit.
+	domain := Domain{ID: int32(crc32.ChecksumIEEE([]byte(host))>>1) | 1, Name: host}
 	if err := s.applyFallbacks(&domain, patch); err != nil {
 		return Domain{}, err
 	}

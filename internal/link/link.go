@@ -22,7 +22,7 @@ type Key struct {
 
 // ID is the key as the API shows it. It says no more than the short URL does.
 func (k Key) ID() string {
-	raw := binary.BigEndian.AppendUint32(make([]byte, 0, 32), uint32(k.DomainID)) //nolint:gosec // Never negative.
+	raw := binary.BigEndian.AppendUint32(make([]byte, 0, 32), uint32(k.DomainID))
 	return base64.RawURLEncoding.EncodeToString(append(raw, k.Code...))
 }
 
@@ -32,7 +32,7 @@ func ParseID(id string) (Key, error) {
 	if err != nil || len(raw) < 4 || !isCode(string(raw[4:])) {
 		return Key{}, notFound()
 	}
-	return Key{DomainID: int32(binary.BigEndian.Uint32(raw)), Code: string(raw[4:])}, nil //nolint:gosec // A negative ID finds nothing.
+	return Key{DomainID: int32(binary.BigEndian.Uint32(raw)), Code: string(raw[4:])}, nil
 }
 
 // Status is where a link stands in its life.

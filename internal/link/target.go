@@ -89,4 +89,4 @@ func (t *Target) visitedRecently(now time.Time) bool {
 	return minuteOf(now)-t.visited.Load() <= int32(recently/time.Minute)
 }
 
-func minuteOf(t time.Time) int32 { return int32(t.Unix() / 60) } //nolint:gosec // Fits until the year 6053.
+func minuteOf(t time.Time) int32 { return int32(t.Unix() / 60) }

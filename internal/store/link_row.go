@@ -51,7 +51,7 @@ func scanLink(rows *sql.Rows) (*link.Link, error) {
 		return nil, err
 	}
 	copy(l.Digest[:], digest)
-	l.Serial, l.Door = uint64(serial), account.Door(door) //nolint:gosec // It was stored from the same bits.
+	l.Serial, l.Door = uint64(serial), account.Door(door)
 	l.CreatedAt, l.ActiveFrom, l.ExpiresAt = fromMicros(createdAt), fromMicros(activeFrom), fromMicros(expiresAt)
 	l.EndsAt, l.ArchivedAt = fromMicros(endsAt), fromMicros(archived)
 	l.Clicks, l.BotClicks = l.ImportedClicks, l.ImportedBotClicks
@@ -73,7 +73,7 @@ func appendLink(values []any, l *link.Link) ([]any, error) {
 		rules = string(encoded)
 	}
 	return append(values, searchWords(l),
-		l.Code, int64(l.DomainID), int64(l.Serial), l.URL, l.Digest[:], l.Owner.ID, l.CreatorID, string(l.Door), micros(l.CreatedAt), //nolint:gosec // Read back as the same bits.
+		l.Code, int64(l.DomainID), int64(l.Serial), l.URL, l.Digest[:], l.Owner.ID, l.CreatorID, string(l.Door), micros(l.CreatedAt),
 		l.Title, strings.Join(l.Tags, "\n"), l.IsAlias, micros(l.ActiveFrom), micros(l.ExpiresAt), micros(l.EndsAt),
 		int64(l.MaxClicks), int64(l.Spent), l.PasswordHash, rules,
 		l.ForwardQuery, l.Permanent, l.ImportedClicks, l.ImportedBotClicks, l.Popularity, l.TakenDown,

@@ -34,12 +34,12 @@ type tenure struct {
 }
 
 func newTenure(host int) *tenure {
-	life, end := context.WithCancel(context.Background()) //nolint:gosec // Connect calls end.
+	life, end := context.WithCancel(context.Background())
 	return &tenure{host: host, life: life, end: end}
 }
 
 func newFailover(address mysqlAddress, log *slog.Logger) *failover {
-	ctx, cancel := context.WithCancel(context.Background()) //nolint:gosec // Close calls cancel.
+	ctx, cancel := context.WithCancel(context.Background())
 	f := &failover{address: address, log: log, stopWatching: cancel}
 	f.current.Store(newTenure(0))
 	if len(address.hosts) > 1 {

@@ -78,7 +78,7 @@ func (s *Sharding) Apply(ctx context.Context, log *slog.Logger) error {
 		if err != nil {
 			return err
 		}
-		defer st.Close() //nolint:errcheck // Each statement has had its answer.
+		defer st.Close()
 		st.reader, st.writer, stores[i] = conn{db: st.readPool, store: st}, conn{db: st.writePool, store: st}, st
 		tables, err := selectAll[string](ctx, st.reader, st.dialect.tablesQuery())
 		if err != nil {

@@ -54,7 +54,7 @@ func (h *Handler) ServeQR(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", "public, max-age=3600")
 	header.Set("Access-Control-Allow-Origin", "*")
 	header.Set("X-Content-Type-Options", "nosniff")
-	_, _ = w.Write(picture) //nolint:gosec // The picture holds no text.
+	_, _ = w.Write(picture)
 }
 
 func (h *Handler) findForQR(r *http.Request, domainName, code string) (*link.Target, error) {

@@ -80,8 +80,8 @@ func race(n int, call func(i int)) {
 }
 
 // nodes returns two nodes on one database, so that a race is not settled within one process.
-func nodes(t *testing.T, flags ...string) [2]*harness.App {
+func nodes(t *testing.T) [2]*harness.App {
 	t.Helper()
-	app := harness.Start(t, flags...)
-	return [2]*harness.App{app, app.Peer(flags...)}
+	app := harness.Start(t)
+	return [2]*harness.App{app, app.Peer()}
 }

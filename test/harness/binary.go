@@ -39,7 +39,7 @@ func Binary(t testing.TB) string {
 // Command prepares a run of the binary, with no LINKFOLD_ variable from outside the test.
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
-	command := exec.CommandContext(context.WithoutCancel(t.Context()), Binary(t), args...) //nolint:gosec // Built from this tree.
+	command := exec.CommandContext(context.WithoutCancel(t.Context()), Binary(t), args...)
 	command.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "LINKFOLD_") })
 	return command
 }
