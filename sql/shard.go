@@ -75,14 +75,15 @@ func shardedTables(migrations fs.FS) ([]table, error) {
 	if err != nil {
 		return nil, err
 	}
-	var script string
+	var whole []byte
 	for _, file := range files {
 		text, err := fs.ReadFile(migrations, file)
 		if err != nil {
 			return nil, err
 		}
-		script += regexp.MustCompile(`\s*--.*`).ReplaceAllString(string(text), "") + "\n"
+		whole = append(append(whole, text...), '\n')
 	}
+	script := regexp.MustCompile(`\s*--.*`).ReplaceAllString(string(whole), "")
 	var (
 		create = regexp.MustCompile(`CREATE TABLE IF NOT EXISTS (\w+) \(([^;]*)\) ENGINE ?= ?InnoDB([^;]*);`)
 		key    = regexp.MustCompile(`PRIMARY KEY \((code|digest)\b|(?m:^)\s*(code|digest) .*PRIMARY KEY`)

@@ -56,7 +56,7 @@ func PlanSharding(headURL string, shardURLs []string) (*Sharding, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.databases, plan.statements = append(plan.databases, head), append(layout.Shards, layout.Head)
+	plan.databases, plan.statements = append(plan.databases, head), append(slices.Clone(layout.Shards), layout.Head)
 	return &plan, nil
 }
 

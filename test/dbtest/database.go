@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"strconv"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -73,7 +74,7 @@ func shard(head string, servers []string, name string) error {
 	if err != nil {
 		return err
 	}
-	statements := append(layout.Shards, layout.Head)
+	statements := append(slices.Clone(layout.Shards), layout.Head)
 	for i, server := range append(servers, head) {
 		if err := execute(server, "USE "+name+";"+strings.Join(statements[i], ";")); err != nil {
 			return err
