@@ -42,7 +42,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 		do     func(context.Context) error
 	}{
 		{"making the first links", true, func(ctx context.Context) error { return b.grow(ctx, b.small()) }},
-		{"nginx", b.wants("uniform", "batch", "cold", "create", "archive"), b.measureNginx},
+		{"nginx", b.wants("uniform", "batch", "cold", "create", "archive", "features"), b.measureNginx},
 		{"uniform", b.wants("uniform"), b.uniform},
 		{"zipf", b.wants("zipf"), b.zipf},
 		{"stats", b.wants("stats"), b.stats},
@@ -53,6 +53,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 		{"overall", b.wants("overall"), b.overall},
 		{"create", b.wants("create"), b.create},
 		{"archive", b.wants("archive"), b.archive},
+		{"features", b.wants("features"), b.features},
 	} {
 		if !step.wanted {
 			continue

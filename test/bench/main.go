@@ -50,7 +50,7 @@ func (o options) short() time.Duration { return max(o.long()/6, min(o.long(), 5*
 func main() {
 	var o options
 	cli := kong.Parse(&o, kong.Name("bench"), kong.Description("Measure Linkfold beside nginx."),
-		kong.Vars{"rows": "uniform,zipf,stats,batch,pages,search,cold,overall,create,archive"})
+		kong.Vars{"rows": "uniform,zipf,stats,batch,pages,search,cold,overall,create,archive,features"})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, o)
 	stop()

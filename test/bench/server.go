@@ -23,6 +23,7 @@ import (
 type server struct {
 	*process
 	binary, dir string
+	flags       []string
 	addr, url   string
 	metricsAddr string // set only for profiles
 	key         string // the admin's
@@ -33,8 +34,8 @@ type server struct {
 	db *sql.DB
 }
 
-func startServer(ctx context.Context, o options, engine, dir string) (_ *server, err error) {
-	s := &server{binary: o.Binary, dir: filepath.Join(dir, "data")}
+func startServer(ctx context.Context, o options, engine, dir string, flags ...string) (_ *server, err error) {
+	s := &server{binary: o.Binary, dir: filepath.Join(dir, "data"), flags: flags}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.close())
@@ -91,7 +92,7 @@ func (s *server) restart(ctx context.Context) error {
 			return err
 		}
 	}
-	args := s.args("serve", "--listen", s.addr)
+	args := append(s.args("serve", "--listen", s.addr), s.flags...)
 	if s.metricsAddr != "" {
 		args = append(args, "--metrics-listen", s.metricsAddr)
 	}

@@ -1,0 +1,181 @@
+package main
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"linkfold/internal/link"
+)
+
+const (
+	fewLinks      = 100
+	signingSecret = "bench"
+	featureRuns   = 3
+)
+
+// A feature is one thing that a person does through one door. run gets a number that it has not had before.
+type feature struct {
+	name string
+	run  func(ctx context.Context, n int) error
+}
+
+// features times each door with a few links and with many, on an installation that import fills. One Slack member
+// owns the links, and an admin uses the other doors.
+func (b *bench) features(ctx context.Context) error {
+	if err := errors.Join(b.server.close(), os.RemoveAll(b.server.dir)); err != nil {
+		return err
+	}
+	fresh, err := startServer(ctx, b.options, b.engine, b.dir, "--slack-signing-secret", signingSecret)
+	if err != nil {
+		return err
+	}
+	b.server = fresh
+	var owner string
+	if err := errors.Join(b.say(ctx, "whoami", "blocks"),
+		b.server.db.QueryRowContext(ctx, "SELECT name FROM users WHERE name <> 'admin'").Scan(&owner)); err != nil {
+		return err
+	}
+	session, err := b.signIn(ctx)
+	if err != nil {
+		return err
+	}
+	features := b.featureList(session)
+	if _, _, err := b.importLinks(ctx, owner, 0, fewLinks); err != nil {
+		return err
+	}
+	few, err := timeFeatures(ctx, features, 0)
+	if err != nil {
+		return err
+	}
+	took, memory, err := b.importLinks(ctx, owner, fewLinks, b.large())
+	if err != nil {
+		return err
+	}
+	b.reportRate(fmt.Sprintf("import of %s links", count(b.large())), float64(b.large())/took.Seconds(), b.nginx, 0.28)
+	b.report("… resident memory", "peak", atMost(memory, 200, "MiB"))
+	many, err := timeFeatures(ctx, features, featureRuns)
+	if err != nil {
+		return err
+	}
+	for i, f := range features {
+		b.report(f.name, fmt.Sprintf("%s at %s; %s at %d", millis(many[i]), count(b.large()), millis(few[i]), fewLinks), goal{})
+	}
+	return b.exportAndCopy(ctx)
+}
+
+func timeFeatures(ctx context.Context, features []feature, first int) ([]time.Duration, error) {
+	medians := make([]time.Duration, len(features))
+	for i, f := range features {
+		var times []time.Duration
+		for n := range featureRuns {
+			start := time.Now()
+			if err := f.run(ctx, first+n); err != nil {
+				return nil, fmt.Errorf("%s: %w", f.name, err)
+			}
+			times = append(times, time.Since(start))
+		}
+		medians[i] = median(times)
+	}
+	return medians, nil
+}
+
+// featureList writes {n} for the run's number, and {code} and {id} for a link of that run.
+func (b *bench) featureList(session *http.Cookie) []feature {
+	fill := func(text string, n int) string {
+		code := importedCode(n)
+		return strings.NewReplacer("{n}", strconv.Itoa(n), "{code}", code, "{id}", link.Key{Code: code}.ID()).Replace(text)
+	}
+	api := func(name, query string) feature {
+		return feature{"GraphQL: " + name, func(ctx context.Context, n int) error {
+			_, err := ask[struct{}](ctx, b.server, b.server.key, fill(query, n), struct{}{})
+			return err
+		}}
+	}
+	slack := func(text, want string) feature {
+		return feature{"Slack: " + text, func(ctx context.Context, n int) error { return b.say(ctx, fill(text, n), fill(want, n)) }}
+	}
+	page := func(name, path string) feature {
+		return feature{"dashboard: " + name, func(ctx context.Context, n int) error {
+			request, err := http.NewRequestWithContext(ctx, http.MethodGet, b.server.url+fill(path, n), nil)
+			if err == nil {
+				request.AddCookie(session)
+				_, err = fetch(request)
+			}
+			return err
+		}}
+	}
+	return []feature{
+		api("a link with history and statistics", `{ link(code: "{code}") { history { at } stats { clicks } } }`),
+		api("edit", `mutation { updateLink(id: "{id}", input: {title: "Edited"}) { link { id } } }`),
+		api("archive and restore", `mutation { archiveLink(id: "{id}") { created } restoreLink(id: "{id}") { created } }`),
+		api("links to one URL", `{ links(filter: {url: "`+destination(7)+`"}) { nodes { id } } }`),
+		api("expired links", `{ links(filter: {status: EXPIRED}) { nodes { id } } }`),
+		api("totalCount", `{ links { totalCount } }`),
+		api("all tags", `{ tags { name } }`),
+		api("statistics of a tag", `{ stats(tag: "`+tag+`{n}") { clicks } }`),
+		slack("https://www.example.com/{n}", b.server.url),
+		slack("list", "blocks"),
+		slack("list nowhere", "nowhere"),
+		slack("stats {code}", "{code}"),
+		slack("stats", "blocks"),
+		page("links", "/-/"),
+		page("a link", "/-/links/{id}"),
+		page("search that finds nothing", "/-/?search=nowhere{n}"),
+		page("statistics", "/-/statistics"),
+		{"command: key list", func(ctx context.Context, _ int) error {
+			_, _, err := b.timeCommand(ctx, "key", "list")
+			return err
+		}},
+	}
+}
+
+// say types a slash command, and fails unless the answer is ready at once and holds want.
+func (b *bench) say(ctx context.Context, text, want string) error {
+	form := url.Values{"command": {"/shorten"}, "team_id": {"T1"}, "user_id": {"U1"}, "user_name": {"member"}, "text": {text}}.Encode()
+	request, err := postForm(ctx, b.server.url+"/-/slack/commands", form)
+	if err != nil {
+		return err
+	}
+	now, mac := strconv.FormatInt(time.Now().Unix(), 10), hmac.New(sha256.New, []byte(signingSecret))
+	fmt.Fprintf(mac, "v0:%s:%s", now, form)
+	request.Header.Set("X-Slack-Request-Timestamp", now)
+	request.Header.Set("X-Slack-Signature", fmt.Sprintf("v0=%x", mac.Sum(nil)))
+	answer, err := fetch(request)
+	if err == nil && !strings.Contains(string(answer), want) {
+		err = fmt.Errorf("the answer lacks %q: %.300s", want, answer)
+	}
+	return err
+}
+
+func (b *bench) signIn(ctx context.Context) (*http.Cookie, error) {
+	request, err := postForm(ctx, b.server.url+"/-/login", url.Values{"key": {b.server.key}}.Encode())
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if len(response.Cookies()) == 0 {
+		return nil, fmt.Errorf("signing in answered %s", response.Status)
+	}
+	return response.Cookies()[0], nil
+}
+
+func postForm(ctx context.Context, address, form string) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form))
+	if err == nil {
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	return request, err
+}
