@@ -44,8 +44,9 @@ func openSQLite(options Options) (*Store, error) {
 	return &Store{
 		dialect: d,
 		place:   path,
-		// FULL syncs the log at each commit, so an acknowledged link survives a power cut.
-		writePool: d.pool(1, "_txlock=immediate&_pragma=synchronous(FULL)&_pragma=cache_size(-8192)&_pragma=wal_autocheckpoint(16000)"+
+		// FULL syncs the log at each commit, so an acknowledged link survives a power cut. The page caches are small
+		// because the driver's allocator doubles them, and the system caches the file anyway.
+		writePool: d.pool(1, "_txlock=immediate&_pragma=synchronous(FULL)&_pragma=cache_size(-4096)&_pragma=wal_autocheckpoint(16000)"+
 			"&_pragma=journal_size_limit(134217728)&_pragma=secure_delete(FAST)&_pragma=temp_store(MEMORY)"),
 		readPool: d.pool(max(6, runtime.GOMAXPROCS(0)), "_pragma=query_only(1)&_pragma=cache_size(-1024)"),
 	}, nil
