@@ -145,9 +145,8 @@ func (s *Store) ListLinks(ctx context.Context, selection link.Selection, order l
 		condition, args := s.dialect.after(columns, op, values[len(values)-len(columns):])
 		q.where(condition, args...)
 	}
-	// For a rare word, reading the table once is much quicker than jumping to each row from the index.
 	if len(selection.Words) > 0 && !q.tagged && !q.byKeys && s.dialect.scattersLinks() {
-		keys, err := s.scanner.linkKeys(ctx, "SELECT d.code, d.domain_id"+q.from("", "")+" LIMIT ?", append(q.args, fewLinks+1)...)
+		keys, err := s.probe(ctx, q, selection.OwnerID)
 		if len(keys) == 0 || err != nil {
 			return nil, err
 		}
@@ -173,6 +172,26 @@ func (s *Store) ListLinks(ctx context.Context, selection link.Selection, order l
 		byKey[l.Key] = l
 	}
 	return links, s.reader.complete(ctx, byKey)
+}
+
+// probe returns up to fewLinks+1 matches in any order. For a rare word, reading the table once is about five
+// times quicker than jumping to each row from an index.
+func (s *Store) probe(ctx context.Context, q *listing, ownerID int64) ([]link.Key, error) {
+	hint := ""
+	if ownerID != 0 {
+		// The planner would take the owner's index whatever their share of the table. Codes are in no order, so
+		// the first ones are a fair sample.
+		const sample = 500
+		owned, err := selectOne[int](ctx, s.reader,
+			"SELECT COUNT(*) FROM (SELECT owner_id FROM "+q.table+" ORDER BY code LIMIT ?) s WHERE owner_id = ?", sample, ownerID)
+		if owned == nil {
+			return nil, err
+		}
+		if *owned > sample/5 {
+			hint = s.dialect.useIndex("PRIMARY")
+		}
+	}
+	return s.scanner.linkKeys(ctx, "SELECT d.code, d.domain_id"+q.from(hint, "")+" LIMIT ?", append(q.args, fewLinks+1)...)
 }
 
 // CountLinks implements link.Store.

@@ -96,6 +96,11 @@ func TestFilters(t *testing.T) {
 		equal(t, fmt.Sprintf("the count of %+v", filter), must(app.Links.Count(ctx, app.Admin, filter)), int64(len(got)))
 		equal(t, fmt.Sprintf("most clicked of %+v", filter), len(pages(t, app, app.Admin, link.Query{Filter: filter, Order: link.MostClicked}, func() {})), len(got))
 	}
+	own := link.Query{Filter: link.Filter{OwnerID: app.Admin.User.ID, Search: "common"}}
+	must(app.Links.CreateMany(ctx, app.Admin, slices.Repeat([]link.Draft{{URL: example + "common", ForceNew: true}}, 600)))
+	equal(t, "one owner's many matches", len(pages(t, app, app.Admin, own, func() {})), 600)
+	own.Search = "crème"
+	equal(t, "one owner's one match", fmt.Sprint(pages(t, app, app.Admin, own, func() {})), "[Menu]")
 	equal(t, "tags", fmt.Sprint(must(app.Links.Tags(ctx, app.Admin, "", 10))), "[{food 2} {soon 1}]")
 	equal(t, "tags by prefix", fmt.Sprint(must(app.Links.Tags(ctx, app.Admin, "S", 10))), "[{soon 1}]")
 }
