@@ -69,8 +69,10 @@ func New(t testing.TB) *Slack {
 	mux.HandleFunc("/api/{method}", s.serveAPI)
 	mux.HandleFunc("POST /respond/{id}", s.serveResponse)
 	mux.HandleFunc("GET /socket/", s.serveSocket)
-	server := httptest.NewServer(mux)
-	s.URL = server.URL
+	// Handlers read the URL, so it is set before they can run.
+	server := httptest.NewUnstartedServer(mux)
+	s.URL = "http://" + server.Listener.Addr().String()
+	server.Start()
 	t.Cleanup(func() {
 		s.Drop()
 		server.Close()
