@@ -49,6 +49,9 @@ func (s *Store) prepareSchema(ctx context.Context, migrate, copying bool) error 
 		return err
 	}
 	applied, err := provider.Up(ctx)
+	if err != nil && s.startVersionTable(ctx) == nil {
+		applied, err = provider.Up(ctx)
+	}
 	if err != nil {
 		return fmt.Errorf("migrating %s: %w", s, err)
 	}
@@ -56,6 +59,16 @@ func (s *Store) prepareSchema(ctx context.Context, migrate, copying bool) error 
 		s.log.InfoContext(ctx, "database migrated", "migrations", len(applied))
 	}
 	return s.checkRelease(ctx)
+}
+
+// startVersionTable gives goose's table its first row if it has none. goose writes the two outside its lock, and on
+// MySQL not in one transaction, so a node that starts just then, or after a kill just then, finds the table empty.
+func (s *Store) startVersionTable(ctx context.Context) error {
+	rows, err := selectAll[int64](ctx, s.reader, "SELECT version_id FROM "+goose.DefaultTablename+" LIMIT 1")
+	if err == nil && len(rows) == 0 {
+		_, err = s.write(ctx, "INSERT INTO "+goose.DefaultTablename+" (version_id, is_applied) VALUES (0, TRUE)")
+	}
+	return err
 }
 
 func (s *Store) migrations(options []goose.ProviderOption) (*goose.Provider, error) {

@@ -110,6 +110,14 @@ func TestAMigrationThatWasCutOffRunsAgain(t *testing.T) {
 		t.Skip("SQLite migrates in a transaction")
 	}
 	l := app.Create(app.Admin, link.Draft{URL: example})
-	app.Site.Exec(t, "DELETE FROM goose_db_version WHERE version_id > 0")
-	redirects(t, app.Restart().Visit(l.Code), example)
+	// An empty table is what a node meets that starts just after another. Both may then write the first row.
+	for _, state := range []string{
+		"DELETE FROM goose_db_version WHERE version_id > 0",
+		"DELETE FROM goose_db_version",
+		"INSERT INTO goose_db_version (version_id, is_applied) VALUES (0, TRUE)",
+	} {
+		app.Site.Exec(t, state)
+		app = app.Restart()
+		redirects(t, app.Visit(l.Code), example)
+	}
 }
