@@ -92,10 +92,6 @@ func (m mutation) CreateKey(ctx context.Context, input account.KeyDraft) (model.
 }
 
 func (m mutation) RevokeKey(ctx context.Context, id string, force *bool) (model.KeyPayload, error) {
-	revoke := m.Accounts.RevokeKey
-	if orZero(force) {
-		revoke = m.Accounts.ForceRevokeKey
-	}
-	shown, userErrors, err := valueOrMistakes(revoke(ctx, actorOf(ctx), id))
+	shown, userErrors, err := valueOrMistakes(m.Accounts.RevokeKey(ctx, actorOf(ctx), id, orZero(force)))
 	return model.KeyPayload{Key: shown, UserErrors: userErrors}, err
 }

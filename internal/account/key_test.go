@@ -28,7 +28,7 @@ func TestOnlyAdminsReachOthersKeys(t *testing.T) {
 	_, _, err := c.Accounts.CreateKey(ctx, editor, account.KeyDraft{UserID: c.Admin.User.ID})
 	coretest.Refused(t, err, fault.Forbidden, "admin")
 	expect.Equal(t, "keys seen", len(expect.Value(c.Accounts.Keys(ctx, editor))), 1)
-	_, err = c.Accounts.RevokeKey(ctx, editor, c.Admin.Key.ID)
+	_, err = c.Accounts.RevokeKey(ctx, editor, c.Admin.Key.ID, false)
 	coretest.Refused(t, err, fault.NotFound, "key")
 }
 
@@ -42,7 +42,7 @@ func TestKeysAndTheirSessionsEnd(t *testing.T) {
 		cause string
 		end   func(key string)
 	}{
-		{"revoked", func(key string) { expect.Value(c.Accounts.RevokeKey(ctx, member, key)) }},
+		{"revoked", func(key string) { expect.Value(c.Accounts.RevokeKey(ctx, member, key, false)) }},
 		{"expired", func(string) { c.Clock.Advance(time.Hour) }},
 		{"", func(string) { setDisabled(t, c, member.User.ID, true) }},
 	} {

@@ -10,24 +10,15 @@ import (
 // forceField is the input by which a caller overrules the warning about the last admin key.
 const forceField = "force"
 
-// RevokeKey ends a key, named by its ID or its whole secret, and the sessions that it opened. It refuses a key that
-// is the last way for an admin to sign in, with an error that NeedsForce recognises.
-func (s *Service) RevokeKey(ctx context.Context, actor Actor, id string) (Key, error) {
-	return s.revoke(ctx, actor, id, false)
-}
-
-// ForceRevokeKey is RevokeKey for someone who accepts that no admin may be able to sign in afterwards.
-func (s *Service) ForceRevokeKey(ctx context.Context, actor Actor, id string) (Key, error) {
-	return s.revoke(ctx, actor, id, true)
-}
-
 // NeedsForce reports whether err is RevokeKey's warning about the last admin key.
 func NeedsForce(err error) bool {
 	mistake := fault.From(err)
 	return mistake != nil && mistake.Field == forceField
 }
 
-func (s *Service) revoke(ctx context.Context, actor Actor, id string, force bool) (Key, error) {
+// RevokeKey ends a key, named by its ID or its whole secret, and the sessions that it opened. Unless force is set,
+// it refuses a key that is the last way for an admin to sign in, with an error that NeedsForce recognises.
+func (s *Service) RevokeKey(ctx context.Context, actor Actor, id string, force bool) (Key, error) {
 	parts := strings.Split(id, "_")
 	if len(parts) == 3 {
 		id = parts[1]

@@ -17,7 +17,9 @@ func TestOfTheLastTwoAdminKeysOneStays(t *testing.T) {
 	for range rounds {
 		keys := []string{kept, nodes[0].NewKey("admin", account.Admin)}
 		var errs [2]error
-		expect.AtOnce(2, func(i int) { _, errs[i] = nodes[i].Accounts.RevokeKey(t.Context(), operator(), keys[i]) })
+		expect.AtOnce(2, func(i int) {
+			_, errs[i] = nodes[i].Accounts.RevokeKey(t.Context(), operator(), keys[i], false)
+		})
 		oneSucceeds(t, errs, fault.InvalidInput, "only admin key")
 		if errs[0] == nil {
 			kept = keys[1]
@@ -38,12 +40,12 @@ func TestWhatCountsAsAnAdminsWayIn(t *testing.T) {
 	c.Clock.Advance(time.Hour)
 	editor := c.NewActor("editor", account.Editor)
 	setDisabled(t, c, c.NewActor("leaver", account.Admin).User.ID, true)
-	_, err := c.Accounts.RevokeKey(ctx, c.Admin, c.Admin.Key.ID)
+	_, err := c.Accounts.RevokeKey(ctx, c.Admin, c.Admin.Key.ID, false)
 	coretest.Refused(t, err, fault.InvalidInput, "only admin key")
 
 	identity := account.Identity{Provider: account.SSO, Subject: "admin"}
 	expect.Value(c.Links.JoinIdentity(ctx, c.Admin, identity, c.Admin.User.ID))
-	expect.Value(c.Accounts.RevokeKey(ctx, c.Admin, c.Admin.Key.ID))
+	expect.Value(c.Accounts.RevokeKey(ctx, c.Admin, c.Admin.Key.ID, false))
 	admin := identify(t, c, identity, "")
 	_, err = c.Links.JoinIdentity(ctx, admin, identity, editor.User.ID)
 	coretest.Refused(t, err, fault.InvalidInput, "no admin a way to sign in")

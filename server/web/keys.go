@@ -94,12 +94,8 @@ func (d *dashboard) createKey(r *request) error {
 }
 
 func (d *dashboard) revokeKey(r *request) error {
-	revoke := d.Accounts.RevokeKey
-	if r.Form.Any("force") {
-		revoke = d.Accounts.ForceRevokeKey
-	}
 	id := r.PathValue("id")
-	key, err := revoke(r.Context(), r.Actor, id)
+	key, err := d.Accounts.RevokeKey(r.Context(), r.Actor, id, r.Form.Any("force"))
 	if account.NeedsForce(err) {
 		r.setAddress(keysPath)
 		return d.renderKeys(r, &keysPage{Warning: fault.From(err).Message, UnrevokedID: id})

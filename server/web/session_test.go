@@ -40,7 +40,7 @@ func TestSessionsEnd(t *testing.T) {
 	app := harness.Start(t)
 	for reason, end := range map[string]func(account.Actor){
 		"revoked": func(a account.Actor) {
-			_, err := app.Accounts.RevokeKey(t.Context(), app.Admin, a.Key.ID)
+			_, err := app.Accounts.RevokeKey(t.Context(), app.Admin, a.Key.ID, false)
 			expect.NoError(t, err)
 		},
 		"session has ended": func(a account.Actor) {

@@ -59,7 +59,7 @@ func createKey(t *testing.T, name string, actor account.Actor, userID int64) mut
 func revokeKey(t *testing.T, name string, actor account.Actor, id string) mutation {
 	t.Helper()
 	return mutation{name, func(node *harness.App) (string, error) {
-		key, err := node.Accounts.RevokeKey(t.Context(), actor, id)
+		key, err := node.Accounts.RevokeKey(t.Context(), actor, id, false)
 		if err != nil {
 			return "", err
 		}

@@ -123,7 +123,7 @@ func (f *fleet) testRevokedKey(t *testing.T) {
 		_, err := node.Accounts.Authenticate(t.Context(), key, "")
 		expect.NoError(t, err)
 	}
-	_, err := first.Accounts.RevokeKey(t.Context(), first.Admin, first.Actor(key).Key.ID)
+	_, err := first.Accounts.RevokeKey(t.Context(), first.Admin, first.Actor(key).Key.ID, false)
 	expect.NoError(t, err)
 	f.everywhere(t, "the key to be refused", func(node *harness.App) bool {
 		_, err := node.Accounts.Authenticate(t.Context(), key, "")

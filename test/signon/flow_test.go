@@ -127,7 +127,7 @@ func TestSignInPageNamesOnlyWaysThatWork(t *testing.T) {
 	app := harness.Start(t)
 	newBrowser(t, app).open("/-/").wantSignedOut("admin.key").wantNoText("Slack")
 
-	_, err := app.Accounts.ForceRevokeKey(t.Context(), account.Operator(account.User{}), app.AdminKey)
+	_, err := app.Accounts.RevokeKey(t.Context(), account.Operator(account.User{}), app.AdminKey, true)
 	expect.NoError(t, err)
 	login := newBrowser(t, app).open("/-/").wantSignedOut(command).wantNoText("admin.key", "Slack")
 	login.submit("/-/login", app.NewKey("rescuer", account.Admin)).wantSignedIn("/-/", "rescuer")

@@ -100,11 +100,7 @@ type keyRevokeCommand struct {
 
 func (c *keyRevokeCommand) Run(ctx context.Context, env server.Env) error {
 	return withAccounts(ctx, c.StorageConfig, env, func(accounts *account.Service) error {
-		revoke := accounts.RevokeKey
-		if c.Force {
-			revoke = accounts.ForceRevokeKey
-		}
-		key, err := revoke(ctx, operator(), c.ID)
+		key, err := accounts.RevokeKey(ctx, operator(), c.ID, c.Force)
 		if account.NeedsForce(err) {
 			return fmt.Errorf("%w Nothing was revoked: add --force to go ahead", err)
 		}
