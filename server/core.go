@@ -23,8 +23,8 @@ import (
 	"linkfold/internal/store"
 )
 
-// baseURLSetting lets other commands print the same short links as the server.
-const baseURLSetting = "base_url"
+// BaseURLSetting holds the base URL that a server last ran with, so that other commands print the same short links.
+const BaseURLSetting = "base_url"
 
 // Env is what a process gets from outside, and what a test replaces.
 type Env struct {
@@ -80,7 +80,7 @@ func OpenCore(ctx context.Context, config CoreConfig, env Env) (*Core, error) {
 	if err != nil {
 		return nil, err
 	}
-	served, err := st.Setting(ctx, baseURLSetting)
+	served, err := st.Setting(ctx, BaseURLSetting)
 	if err != nil {
 		return nil, errors.Join(err, st.Close())
 	}
@@ -131,11 +131,6 @@ func (c *Core) openLinks(ctx context.Context, config Config) (err error) {
 	})
 	c.background(func(ctx context.Context) { c.Cache.Follow(ctx, c.Domains.Reload) })
 	return nil
-}
-
-// ServedBaseURL returns the base URL that a server last ran with, or "" if none has run on this database.
-func (c *Core) ServedBaseURL(ctx context.Context) (string, error) {
-	return c.Store.Setting(ctx, baseURLSetting)
 }
 
 // background runs loop until Close, which comes after the last request. loop must return when its context ends.

@@ -143,7 +143,7 @@ func recordBaseURL(ctx context.Context, st *store.Store, baseURL string, given b
 			return err
 		}
 	}
-	return st.SetSetting(ctx, baseURLSetting, baseURL)
+	return st.SetSetting(ctx, BaseURLSetting, baseURL)
 }
 
 // startServices adds to the core what only a server has.
@@ -162,10 +162,7 @@ func (s *Server) startServices(context.Context) (err error) {
 }
 
 func (s *Server) startJobs(context.Context) error {
-	schedule, err := job.ParseSchedule(s.config.ArchiveSchedule)
-	if err != nil {
-		return err
-	}
+	schedule, _ := job.ParseSchedule(s.config.ArchiveSchedule) // Config.check has refused a bad one.
 	s.jobs.Add(job.Job{Name: "archive", Schedule: schedule, Run: func(ctx context.Context) error {
 		moved, err := s.Links.ArchiveEnded(ctx)
 		if moved > 0 {

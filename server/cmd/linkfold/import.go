@@ -91,7 +91,7 @@ func (c *importCommand) checkResults(ctx context.Context, core *server.Core, inp
 	if output, err := os.Stat(c.Results); err == nil && os.SameFile(input, output) {
 		return errors.New("--results: that is the file being imported, so name another")
 	}
-	served, err := core.ServedBaseURL(ctx)
+	served, err := core.Store.Setting(ctx, server.BaseURLSetting)
 	if err == nil && served == "" && c.BaseURL == "" {
 		return errors.New("--results: no server has run here yet, so give the short links' address with --base-url")
 	}
