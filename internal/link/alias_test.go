@@ -17,7 +17,7 @@ func TestAliasRace(t *testing.T) {
 	var won, lost atomic.Int32
 	expect.AtOnce(32, func(i int) {
 		draft := link.Draft{URL: example, Alias: []string{"sale", "SALE", "Sale"}[i%3], Tags: []string{"new"}}
-		switch err := createErr(t, nodes[i%2], draft); {
+		switch err := nodes[i%2].CreateErr(nodes[0].Admin, draft); {
 		case err == nil:
 			won.Add(1)
 		case fault.Is(err, fault.AliasTaken):
@@ -37,7 +37,8 @@ func TestAliases(t *testing.T) {
 		"a+": "+",
 		" ":  "blank", "\u3164": "contain", "\u0301a": "contain", "a\u202eb": "contain", strings.Repeat("é", 65): "64",
 	} {
-		coretest.Refused(t, createErr(t, core, link.Draft{URL: example, Alias: alias}), fault.InvalidAlias, cause)
+		err := core.CreateErr(core.Admin, link.Draft{URL: example, Alias: alias})
+		coretest.Refused(t, err, fault.InvalidAlias, cause)
 	}
 	for alias, twin := range map[string]string{
 		"SALE": "Sale", "caf\u00e9": "CAFE\u0301", "Straße": "STRASSE", "短链": "短链", "हिन्दी": "हिन्दी", "❤️": "❤",
@@ -46,7 +47,7 @@ func TestAliases(t *testing.T) {
 	} {
 		l := core.Create(core.Admin, link.Draft{URL: example + "x", Alias: alias})
 		expect.Equal(t, "code", l.Code, alias)
-		coretest.Refused(t, createErr(t, core, link.Draft{URL: example, Alias: twin}), fault.AliasTaken, "taken")
+		coretest.Refused(t, core.CreateErr(core.Admin, link.Draft{URL: example, Alias: twin}), fault.AliasTaken, "taken")
 		redirects(t, core.Visit(alias), l.URL)
 		redirects(t, core.Visit(twin), l.URL)
 		expect.Equal(t, "found by "+twin, expect.Value(core.Links.Find(t.Context(), core.Admin, twin, "")).Key, l.Key)

@@ -110,10 +110,10 @@ func TestAnOwnHostIsKnownWithAPortOrADot(t *testing.T) {
 	core := coretest.StartWith(t, coretest.Options{BaseURL: "http://go.example:8080"})
 	expect.Value(core.Domains.Add(t.Context(), core.Admin, "a.example", domain.FallbackPatch{}))
 	for _, own := range []string{"a.example:8080/x", "a.example.:8080/x", "a.example../x", "http://go.example.:8080/x"} {
-		coretest.Refused(t, createErr(t, core, link.Draft{URL: own}), fault.InvalidURL, "short link")
+		coretest.Refused(t, core.CreateErr(core.Admin, link.Draft{URL: own}), fault.InvalidURL, "short link")
 	}
 	for _, other := range []string{"http://go.example:3000/x", "www.a.example/x", "a.example:8443/-/links"} {
-		expect.NoError(t, createErr(t, core, link.Draft{URL: other}))
+		expect.NoError(t, core.CreateErr(core.Admin, link.Draft{URL: other}))
 	}
 }
 
@@ -127,6 +127,6 @@ func TestPastedDestinations(t *testing.T) {
 		"https://" + example: "https:// twice", example + "a " + example + "b": "more than one URL",
 		"<javascript:alert(1)>": "javascript:",
 	} {
-		coretest.Refused(t, createErr(t, core, link.Draft{URL: pasted}), fault.InvalidURL, cause)
+		coretest.Refused(t, core.CreateErr(core.Admin, link.Draft{URL: pasted}), fault.InvalidURL, cause)
 	}
 }

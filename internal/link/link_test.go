@@ -9,15 +9,9 @@ import (
 )
 
 const (
-	example = "https://example.com/"
-	secret  = "https://secret.example/"
+	example = coretest.Example
+	secret  = coretest.Secret
 )
-
-func createErr(t *testing.T, core *coretest.Core, draft link.Draft) error {
-	t.Helper()
-	_, _, err := core.Links.Create(t.Context(), core.Admin, draft)
-	return err
-}
 
 func redirects(t *testing.T, answer link.Answer, to string) {
 	t.Helper()

@@ -58,7 +58,7 @@ func TestAnEditPassesTheChecksOfACreate(t *testing.T) {
 		"country code":    {Rules: []link.Rule{{URL: example, Country: "Germany"}}},
 	} {
 		draft.URL = example
-		coretest.Refused(t, createErr(t, core, draft), fault.InvalidInput, cause)
+		coretest.Refused(t, core.CreateErr(core.Admin, draft), fault.InvalidInput, cause)
 		_, err := core.Links.Update(t.Context(), core.Admin, l.Key, link.PatchOf(draft, link.Fields()...))
 		coretest.Refused(t, err, fault.InvalidInput, cause)
 	}

@@ -95,7 +95,7 @@ func TestIdempotencyKey(t *testing.T) {
 		URL: example, Alias: "retry", ExpiresAt: new(core.Clock.Now().Add(time.Hour)), IdempotencyKey: "order-1",
 	}
 	expect.AtOnce(16, func(i int) {
-		if err := createErr(t, nodes[i%2], draft); err != nil {
+		if err := nodes[i%2].CreateErr(nodes[0].Admin, draft); err != nil {
 			t.Error(err)
 		}
 	})
@@ -114,5 +114,5 @@ func TestIdempotencyKey(t *testing.T) {
 	expect.Value(core.Links.Update(ctx, core.Admin, plain.Key, link.PatchOf(link.Draft{Title: "edited"})))
 	expect.Equal(t, "after an edit", core.Create(core.Admin, again).Key, plain.Key)
 	expect.NoError(t, core.Links.Delete(ctx, core.Admin, plain.Key))
-	coretest.Refused(t, createErr(t, core, again), fault.InvalidInput, "deleted")
+	coretest.Refused(t, core.CreateErr(core.Admin, again), fault.InvalidInput, "deleted")
 }

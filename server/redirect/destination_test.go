@@ -14,12 +14,6 @@ import (
 	"linkfold/test/harness"
 )
 
-func createErr(t *testing.T, app *harness.App, draft link.Draft) error {
-	t.Helper()
-	_, _, err := app.Links.Create(t.Context(), app.Admin, draft)
-	return err
-}
-
 func TestDestinations(t *testing.T) {
 	t.Parallel()
 	type row struct {
@@ -72,14 +66,14 @@ func TestOwnShortLinksAreRefused(t *testing.T) {
 		"https://go.example.com/-/../x", "https://short.example/x",
 	} {
 		for _, err := range []error{
-			createErr(t, app, link.Draft{URL: own}),
+			app.CreateErr(app.Admin, link.Draft{URL: own}),
 			expect.ErrorOf(app.Links.Update(t.Context(), app.Admin, l.Key, link.PatchOf(link.Draft{URL: own}))),
-			createErr(t, app, link.Draft{URL: example, Rules: []link.Rule{{URL: own, Weight: 5}}}),
+			app.CreateErr(app.Admin, link.Draft{URL: example, Rules: []link.Rule{{URL: own, Weight: 5}}}),
 		} {
 			coretest.Refused(t, err, fault.InvalidURL, "short link")
 		}
 	}
-	expect.NoError(t, createErr(t, app, link.Draft{URL: "https://go.example.com/-/links"}))
+	expect.NoError(t, app.CreateErr(app.Admin, link.Draft{URL: "https://go.example.com/-/links"}))
 }
 
 func TestFurtherSchemes(t *testing.T) {
@@ -87,8 +81,9 @@ func TestFurtherSchemes(t *testing.T) {
 	app := harness.Start(t, "--allow-schemes=mailto,FTP:")
 	l := app.Create(app.Admin, link.Draft{URL: "MAILTO:team@example.com?subject=a b"})
 	redirects(t, app.Visit(l.Code), "mailto:team@example.com?subject=a%20b")
-	coretest.Refused(t, createErr(t, app, link.Draft{URL: "ftp://user:pass@example.com/"}), fault.InvalidURL, "password")
-	coretest.Refused(t, createErr(t, app, link.Draft{URL: "ssh://example.com"}), fault.InvalidURL, "ssh:")
+	err := app.CreateErr(app.Admin, link.Draft{URL: "ftp://user:pass@example.com/"})
+	coretest.Refused(t, err, fault.InvalidURL, "password")
+	coretest.Refused(t, app.CreateErr(app.Admin, link.Draft{URL: "ssh://example.com"}), fault.InvalidURL, "ssh:")
 }
 
 func TestForwardQuery(t *testing.T) {

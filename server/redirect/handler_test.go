@@ -12,13 +12,14 @@ import (
 	goqr "github.com/piglig/go-qr"
 
 	"linkfold/internal/link"
+	"linkfold/test/coretest"
 	"linkfold/test/expect"
 	"linkfold/test/harness"
 )
 
 const (
-	example  = "https://example.com/"
-	secret   = "https://secret.example/"
+	example  = coretest.Example
+	secret   = coretest.Secret
 	slackbot = "Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)"
 	formType = "application/x-www-form-urlencoded"
 )

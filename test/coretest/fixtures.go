@@ -9,6 +9,12 @@ import (
 	"linkfold/internal/link"
 )
 
+// Destinations for a test's links. Secret is for one that no answer may give away.
+const (
+	Example = "https://example.com/"
+	Secret  = "https://secret.example/"
+)
+
 // Fixtures makes the users, keys and links that a test starts from. A failure ends the test.
 type Fixtures struct {
 	t        testing.TB
@@ -55,6 +61,12 @@ func (f Fixtures) Create(actor account.Actor, draft link.Draft) *link.Link {
 		f.t.Fatalf("create %+v: %v", draft, err)
 	}
 	return l
+}
+
+// CreateErr tries to make a link through the core, and returns only the error.
+func (f Fixtures) CreateErr(actor account.Actor, draft link.Draft) error {
+	_, _, err := f.links.Create(f.t.Context(), actor, draft)
+	return err
 }
 
 // Import makes a link with a past through the core.

@@ -123,7 +123,8 @@ func TestACodeIsNeverFreed(t *testing.T) {
 		for _, alias := range []string{"deleted", "DELETED", "archived"} {
 			answers(t, app.Visit(alias), 410)
 			answers(t, app.Visit(alias+"+"), 410)
-			coretest.Refused(t, createErr(t, app, link.Draft{URL: example, Alias: alias}), fault.AliasTaken, "taken")
+			err := app.CreateErr(app.Admin, link.Draft{URL: example, Alias: alias})
+			coretest.Refused(t, err, fault.AliasTaken, "taken")
 		}
 	}
 	coretest.Refused(t, expect.ErrorOf(app.Links.Get(ctx, app.Admin, deleted.Key)), fault.NotFound, "no such link")

@@ -5,20 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"linkfold/internal/link"
+	"linkfold/test/coretest"
 	"linkfold/test/harness"
 )
 
 const (
-	example = "https://example.com/"
-	secret  = "https://secret.example/"
+	example = coretest.Example
+	secret  = coretest.Secret
 )
-
-func createErr(t *testing.T, app *harness.App, draft link.Draft) error {
-	t.Helper()
-	_, _, err := app.Links.Create(t.Context(), app.Admin, draft)
-	return err
-}
 
 func redirects(t *testing.T, response harness.Response, to string) {
 	t.Helper()
