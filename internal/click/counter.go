@@ -9,6 +9,7 @@ import (
 
 	"linkfold/internal/link"
 	"linkfold/internal/spool"
+	"linkfold/internal/wait"
 )
 
 // CounterStore is the storage that a Counter writes to.
@@ -49,8 +50,8 @@ type Counter struct {
 	diskFull bool
 	dropping bool
 
-	spooled signal // visits have reached the spool
-	written signal // a batch has reached the database
+	spooled wait.Signal // visits have reached the spool
+	written wait.Signal // a batch has reached the database
 
 	heavyUntil      atomic.Int64 // nanoseconds after started
 	started         time.Time
@@ -67,7 +68,7 @@ func OpenCounter(options CounterOptions) (*Counter, error) {
 	}
 	return &Counter{
 		store: options.Store, log: options.Log, buffer: newBuffer(), spool: queue,
-		spooled: make(signal, 1), written: make(signal, 1), started: time.Now(),
+		spooled: make(wait.Signal, 1), written: make(wait.Signal, 1), started: time.Now(),
 	}, nil
 }
 
@@ -87,8 +88,8 @@ func (c *Counter) Run(ctx context.Context) {
 	var loops sync.WaitGroup
 	loops.Go(func() { c.storeSegments(writing) })
 	loops.Go(func() { c.keepRanking(ctx) })
-	loops.Go(func() { repeat(ctx, time.Second, c.spool.Sync) })
-	repeat(ctx, tick, c.spoolBuffer)
+	loops.Go(func() { wait.Repeat(ctx, time.Second, c.spool.Sync) })
+	wait.Repeat(ctx, tick, c.spoolBuffer)
 
 	deadline, cancel := context.WithTimeout(writing, stopTimeout)
 	defer cancel()
@@ -124,7 +125,7 @@ func (c *Counter) drain(ctx context.Context, giveUp func(spool.State) bool) erro
 	c.spoolBuffer()
 	target := c.spool.State().Newest
 	for state := c.spool.State(); state.Oldest <= target && !giveUp(state); state = c.spool.State() {
-		if !sleep(ctx, 2*time.Millisecond) {
+		if !wait.Sleep(ctx, 2*time.Millisecond) {
 			return ctx.Err()
 		}
 	}
@@ -157,7 +158,7 @@ func (c *Counter) spoolBuffer() {
 		}
 	}
 	c.diskFull, c.dropping = diskErr != nil, !kept
-	c.spooled.send()
+	c.spooled.Send()
 }
 
 // heavy reports whether database work should be held back.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"linkfold/internal/link"
+	"linkfold/internal/wait"
 )
 
 // The order by clicks follows the counts at these rates, more slowly, because a link's popularity is in many indexes.
@@ -17,13 +18,13 @@ const (
 
 // keepRanking keeps the popularity of links up to date until ctx ends.
 func (c *Counter) keepRanking(ctx context.Context) {
-	for failed := false; ctx.Err() == nil; c.written.wait(ctx, rankInterval) {
+	for failed := false; ctx.Err() == nil; c.written.Wait(ctx, rankInterval) {
 		resumed := time.Now()
 		err := c.rankAll(ctx, func() {
 			// Even on an idle node this takes only half of the database's time.
-			sleep(ctx, time.Since(resumed))
+			wait.Sleep(ctx, time.Since(resumed))
 			if c.heavy() {
-				sleep(ctx, heavyRankPause)
+				wait.Sleep(ctx, heavyRankPause)
 			}
 			resumed = time.Now()
 		})
@@ -31,7 +32,7 @@ func (c *Counter) keepRanking(ctx context.Context) {
 			c.log.Warn("cannot refresh the order by clicks", "error", err)
 		}
 		failed = err != nil
-		sleep(ctx, time.Second)
+		wait.Sleep(ctx, time.Second)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"linkfold/internal/spool"
+	"linkfold/internal/wait"
 )
 
 // A link costs one row for each batch however often it was visited, so under heavy load longer batches are cheaper.
@@ -39,7 +40,7 @@ func (c *Counter) storeSegments(ctx context.Context) {
 	for ctx.Err() == nil {
 		segment := c.spool.Oldest()
 		if segment == nil {
-			c.spooled.wait(ctx, time.Minute)
+			c.spooled.Wait(ctx, time.Minute)
 			continue
 		}
 		w := batchWrite{segment: segment, started: time.Now()}
@@ -47,7 +48,7 @@ func (c *Counter) storeSegments(ctx context.Context) {
 			return
 		}
 		c.stored.Add(segment.Records)
-		c.written.send()
+		c.written.Send()
 		cycle := w.cycle()
 		w.batch = nil // frees its memory for the rest of the cycle
 		c.paceUntil(ctx, w.started.Add(cycle))
@@ -68,7 +69,7 @@ func (c *Counter) storeWithRetries(ctx context.Context, w *batchWrite) bool {
 		if !failed && ctx.Err() == nil {
 			c.log.Warn("cannot store clicks; they wait in the spool", "error", err)
 		}
-		if !sleep(ctx, retryDelay) {
+		if !wait.Sleep(ctx, retryDelay) {
 			return false
 		}
 	}
@@ -120,7 +121,7 @@ func (c *Counter) storeDeltas(ctx context.Context, id checkpoint, deltas []linkD
 // paceUntil waits for a moment, but only while the load is heavy and the writer is not falling behind.
 func (c *Counter) paceUntil(ctx context.Context, moment time.Time) {
 	for time.Now().Before(moment) && c.heavy() && !c.spool.State().Behind {
-		if !sleep(ctx, min(time.Until(moment), 100*time.Millisecond)) {
+		if !wait.Sleep(ctx, min(time.Until(moment), 100*time.Millisecond)) {
 			return
 		}
 	}

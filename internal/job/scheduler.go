@@ -17,6 +17,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"linkfold/internal/fault"
+	"linkfold/internal/wait"
 )
 
 const (
@@ -166,7 +167,12 @@ func (s *Scheduler) runUnderLease(ctx context.Context, job Job, onlyIfMissed boo
 func (s *Scheduler) runRenewing(ctx context.Context, job Job) (err error) {
 	renewing, stop := context.WithCancel(ctx)
 	var renewal sync.WaitGroup
-	renewal.Go(func() { s.renew(renewing, job.Name) })
+	renewal.Go(func() {
+		for wait.Sleep(renewing, leaseTime/3) {
+			// A lost lease only means that another node may join in.
+			_, _ = s.store.Lease(renewing, job.Name, s.holder, s.now(), s.now().Add(leaseTime))
+		}
+	})
 	began := time.Now()
 	defer func() {
 		stop()
@@ -179,18 +185,6 @@ func (s *Scheduler) runRenewing(ctx context.Context, job Job) (err error) {
 		}
 	}()
 	return job.Run(ctx)
-}
-
-func (s *Scheduler) renew(ctx context.Context, name string) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(leaseTime / 3):
-			// A lost lease only means that another node may join in.
-			_, _ = s.store.Lease(ctx, name, s.holder, s.now(), s.now().Add(leaseTime))
-		}
-	}
 }
 
 // ParseSchedule reads five cron fields, or a descriptor such as @daily or @every 1h. Times are in UTC unless the

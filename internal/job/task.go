@@ -10,6 +10,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"linkfold/internal/fault"
+	"linkfold/internal/wait"
 )
 
 // TasksJob is the name of the job that carries tasks on.
@@ -144,9 +145,7 @@ func (r *taskRunner) round(ctx context.Context) (steps int, failures error) {
 type pacer struct{ next time.Time }
 
 func (p *pacer) step(ctx context.Context, step Step, id TaskID) (done bool, err error) {
-	select {
-	case <-time.After(time.Until(p.next)):
-	case <-ctx.Done():
+	if !wait.Sleep(ctx, time.Until(p.next)) {
 		return false, ctx.Err()
 	}
 	began := time.Now()

@@ -11,6 +11,7 @@ import (
 	"linkfold/internal/budget"
 	"linkfold/internal/fault"
 	"linkfold/internal/throttle"
+	"linkfold/internal/wait"
 )
 
 const (
@@ -76,8 +77,7 @@ func NewGuard(store Store, now func() time.Time, log *slog.Logger) *Guard {
 //
 // Past their allowance, the work of strangers still runs but nothing is stored, so that its repeat would run too.
 func (g *Guard) Do(ctx context.Context, token string, work func() (result []byte, keep bool)) ([]byte, error) {
-	giveUp := time.NewTimer(maxWait)
-	defer giveUp.Stop()
+	giveUp := time.Now().Add(maxWait)
 	mayClaim := g.mayClaim(budget.CallerOf(ctx))
 	for {
 		claim := Entry{Hash: hashOf(token), ExpiresAt: g.now().Add(Window)}
@@ -90,7 +90,7 @@ func (g *Guard) Do(ctx context.Context, token string, work func() (result []byte
 				return g.run(ctx, token, claim, work), nil
 			}
 		}
-		earlier, err := g.awaitResult(ctx, claim.Hash, giveUp.C)
+		earlier, err := g.awaitResult(ctx, claim.Hash, giveUp)
 		switch {
 		case err != nil:
 			return nil, err
@@ -135,7 +135,7 @@ func (g *Guard) run(ctx context.Context, token string, claim Entry, work func() 
 }
 
 // awaitResult returns the entry once it has a result, or nil once the token is free again.
-func (g *Guard) awaitResult(ctx context.Context, hash []byte, giveUp <-chan time.Time) (*Entry, error) {
+func (g *Guard) awaitResult(ctx context.Context, hash []byte, giveUp time.Time) (*Entry, error) {
 	for {
 		entry, err := g.store.OnceByHash(ctx, hash)
 		switch {
@@ -145,13 +145,11 @@ func (g *Guard) awaitResult(ctx context.Context, hash []byte, giveUp <-chan time
 			return nil, g.store.RemoveOnce(ctx, *entry)
 		case len(entry.Sealed) > 0:
 			return entry, nil
-		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
-			return nil, unfinishedError(ctx.Err())
-		case <-giveUp:
+		case time.Now().After(giveUp):
 			return nil, unfinishedError(errors.New("the first request has not finished"))
+		}
+		if !wait.Sleep(ctx, pollInterval) {
+			return nil, unfinishedError(ctx.Err())
 		}
 	}
 }

@@ -6,12 +6,14 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"linkfold/internal/account"
 	"linkfold/internal/click"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/wait"
 )
 
 // MaxWatched is the most links that one Watch follows.
@@ -32,10 +34,7 @@ func (s *Service) Watch(ctx context.Context, actor account.Actor, links []*link.
 	if len(links) > MaxWatched {
 		return nil, fault.New(fault.InvalidInput, "ids", "Watch at most %d links at a time.", MaxWatched)
 	}
-	sub := &subscriber{
-		links:  make(map[link.Key]*knownTotal, len(links)),
-		polled: make(chan map[link.Key]click.Total, 1),
-	}
+	sub := &subscriber{links: make(map[link.Key]*knownTotal, len(links)), polled: make(wait.Signal, 1)}
 	for _, l := range links {
 		sub.links[l.Key] = &knownTotal{l.ImportedClicks, l.ImportedBotClicks, l.Clicks + l.BotClicks}
 	}
@@ -56,18 +55,19 @@ type knownTotal struct {
 
 // A subscriber is one call of Watch.
 type subscriber struct {
-	links  map[link.Key]*knownTotal      // its keys never change
-	polled chan map[link.Key]click.Total // holds the latest poll
+	links  map[link.Key]*knownTotal                 // its keys never change
+	totals atomic.Pointer[map[link.Key]click.Total] // of the latest poll
+	polled wait.Signal
 }
 
 func (sub *subscriber) forward(ctx context.Context, moved chan<- click.Total) {
 	for {
-		var totals map[link.Key]click.Total
 		select {
-		case totals = <-sub.polled:
+		case <-sub.polled:
 		case <-ctx.Done():
 			return
 		}
+		totals := *sub.totals.Load()
 		for key, l := range sub.links {
 			total := totals[key]
 			total.Clicks += l.importedClicks
@@ -120,12 +120,7 @@ func (p *totalsPoller) remove(removed *subscriber) {
 func (p *totalsPoller) run(ctx context.Context) {
 	failed := false
 	pause := pollInterval
-	for {
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return
-		}
+	for wait.Sleep(ctx, pause) {
 		start := time.Now()
 		err := p.poll(ctx)
 		if err != nil && !failed && ctx.Err() == nil {
@@ -153,14 +148,8 @@ func (p *totalsPoller) poll(ctx context.Context) error {
 		return err
 	}
 	for _, sub := range subscribers {
-		select {
-		case <-sub.polled: // superseded
-		default:
-		}
-		select {
-		case sub.polled <- totals:
-		default: // a poller that is being replaced got in between
-		}
+		sub.totals.Store(&totals)
+		sub.polled.Send()
 	}
 	return nil
 }

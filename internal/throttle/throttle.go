@@ -10,6 +10,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"linkfold/internal/memory"
+	"linkfold/internal/wait"
 )
 
 // maxClients bounds memory. Beyond it the least active clients are forgotten.
@@ -55,13 +56,11 @@ func (t *Throttle[K]) Pace(ctx context.Context, key K, n int) error {
 	for n > 0 && t.perMinute > 0 {
 		step, now := min(n, t.perMinute), t.now()
 		reservation := t.bucket(key).ReserveN(now, step)
-		select {
-		case <-time.After(reservation.DelayFrom(now)):
-			n -= step
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, reservation.DelayFrom(now)) {
 			reservation.CancelAt(t.now())
 			return ctx.Err()
 		}
+		n -= step
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"linkfold/internal/wait"
 )
 
 const (
@@ -39,14 +41,7 @@ func (s *Service) Run(ctx context.Context) {
 		trimmedAt time.Time
 	)
 	defer workers.Wait()
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for wait.Sleep(ctx, pollInterval) {
 		pollCtx, cancel := context.WithTimeout(ctx, storeTimeout)
 		if now := s.now(); now.Sub(trimmedAt).Abs() >= trimInterval {
 			trimmedAt = now
