@@ -30,7 +30,7 @@ func nodeRowKey(writer int64) link.Key {
 func lockRow(ctx context.Context, tx Tx, key link.Key) (Row, error) {
 	rows, err := tx.Rows(ctx, []link.Key{key})
 	row := rows[key]
-	row.Link = key
+	row.Key = key
 	return row, err
 }
 

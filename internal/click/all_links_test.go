@@ -40,7 +40,7 @@ func (tx lockNotingTx) Rows(ctx context.Context, keys []link.Key) (map[link.Key]
 
 func (tx lockNotingTx) PutRows(ctx context.Context, rows []click.Row) error {
 	for _, row := range rows {
-		tx.locked.Store(row.Link, true)
+		tx.locked.Store(row.Key, true)
 	}
 	return tx.Tx.PutRows(ctx, rows)
 }

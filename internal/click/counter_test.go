@@ -170,7 +170,7 @@ func TestAKilledServerKeepsWhatItSpooled(t *testing.T) {
 
 	// While this transaction is open, no node can store a click on the link.
 	err := app.Store.UpdateClicks(t.Context(), func(tx click.Tx) error {
-		if err := tx.PutRows(t.Context(), []click.Row{{Link: l.Key}}); err != nil {
+		if err := tx.PutRows(t.Context(), []click.Row{{Key: l.Key}}); err != nil {
 			return err
 		}
 		process.Visit(l.Code)

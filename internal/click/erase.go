@@ -50,9 +50,16 @@ func EraseMore(ctx context.Context, tx Tx, key link.Key) (done bool, err error) 
 	if err != nil {
 		return false, err
 	}
-	committed, err := subtractedUpTo(mainRow, key)
+	stored, err := decodeCheckpoints(mainRow.Checkpoints)
 	if err != nil {
 		return false, err
+	}
+	eraser := eraserOf(key)
+	// committed is the last quarter hour that has been taken out of the statistics of all links.
+	committed := int64(nothingSubtracted)
+	if i := slices.IndexFunc(stored, func(c checkpoint) bool { return c.writer == eraser }); i >= 0 {
+		committed = stored[i].doneUpTo
+		stored = slices.Delete(stored, i, i+1)
 	}
 	page, err := nextPage(ctx, tx, row, committed)
 	if err != nil {
@@ -63,13 +70,17 @@ func EraseMore(ctx context.Context, tx Tx, key link.Key) (done bool, err error) 
 	}
 	// Across shards, the checkpoint must outlast the link's rows, or they could be subtracted again.
 	done = !row.hasVisits() || !tx.Sharded() && committed == allSubtracted
-	if err := subtractPage(ctx, tx, mainRow, key, page, done); err != nil {
+	if !done {
+		stored = append(stored, checkpoint{writer: eraser, doneUpTo: page.lastQuarter})
+	}
+	mainRow.Checkpoints = stored.encode()
+	if err := subtractPage(ctx, tx, mainRow, page); err != nil {
 		return false, err
 	}
 	if err := tx.DeleteSums(ctx, key, committed); err != nil || committed != allSubtracted {
 		return done, err
 	}
-	return done, tx.PutRows(ctx, []Row{{Link: key, Erased: true, Stored: true}})
+	return done, tx.PutRows(ctx, []Row{{Key: key, Erased: true, Stored: true}})
 }
 
 func (r Row) hasVisits() bool { return r.Clicks > 0 || r.BotClicks > 0 }
@@ -79,18 +90,6 @@ func eraserOf(key link.Key) int64 {
 	hash := fnv.New64a()
 	_, _ = hash.Write(appendString(appendNumber(nil, int64(key.DomainID)), key.Code)) // it never fails
 	return int64(hash.Sum64()>>3) | 1<<61
-}
-
-// subtractedUpTo returns the last quarter hour of a link that has been taken out of the statistics of all links.
-func subtractedUpTo(mainRow Row, key link.Key) (int64, error) {
-	stored, err := decodeCheckpoints(mainRow.Checkpoints)
-	eraser := eraserOf(key)
-	for _, m := range stored {
-		if m.writer == eraser {
-			return m.doneUpTo, nil
-		}
-	}
-	return nothingSubtracted, err
 }
 
 // An erasePage is what one transaction takes out of the statistics of all links.
@@ -107,14 +106,14 @@ func nextPage(ctx context.Context, tx Tx, row Row, after int64) (erasePage, erro
 	if after == allSubtracted || !row.hasVisits() {
 		return page, nil
 	}
-	sums, err := tx.Quarters(ctx, row.Link, after, quartersPerErase)
+	sums, err := tx.Quarters(ctx, row.Key, after, quartersPerErase)
 	if err != nil {
 		return page, err
 	}
 	if len(sums) == quartersPerErase {
 		page.lastQuarter = sums[len(sums)-1].Quarter
 	} else {
-		sums = append(sums, Sum{SumKey{row.Link, QuarterSpan, row.Quarter}, row.Counts})
+		sums = append(sums, row.Latest())
 		page.clicks, page.bots = row.Clicks, row.BotClicks
 	}
 	var one, all linkDelta
@@ -128,24 +127,14 @@ func nextPage(ctx context.Context, tx Tx, row Row, after int64) (erasePage, erro
 	return page, nil
 }
 
-// subtractPage takes a page out of the main row and moves the eraser's checkpoint, or with last removes it.
-func subtractPage(ctx context.Context, tx Tx, row Row, key link.Key, page erasePage, last bool) error {
+// subtractPage takes a page out of the main row, and stores the row.
+func subtractPage(ctx context.Context, tx Tx, row Row, page erasePage) error {
 	if len(page.periods) > 0 {
 		err := gatherNodeRows(ctx, tx, &row, page.periods[0].quarter, page.periods[len(page.periods)-1].quarter)
 		if err != nil {
 			return err
 		}
 	}
-	stored, err := decodeCheckpoints(row.Checkpoints)
-	if err != nil {
-		return err
-	}
-	eraser := eraserOf(key)
-	stored = slices.DeleteFunc(stored, func(m checkpoint) bool { return m.writer == eraser })
-	if !last {
-		stored = append(stored, checkpoint{writer: eraser, doneUpTo: page.lastQuarter})
-	}
-	row.Checkpoints = stored.encode()
 	row.Clicks -= page.clicks
 	row.BotClicks -= page.bots
 	// The main row lacks a quarter hour of the link's if a damaged row has lost it.

@@ -79,11 +79,11 @@ type oneShardTx struct {
 }
 
 func (tx oneShardTx) PutRows(ctx context.Context, rows []click.Row) error {
-	return tx.Tx.PutRows(ctx, slices.DeleteFunc(rows, func(r click.Row) bool { return !tx.holds(r.Link) }))
+	return tx.Tx.PutRows(ctx, slices.DeleteFunc(rows, func(r click.Row) bool { return !tx.holds(r.Key) }))
 }
 
 func (tx oneShardTx) PutSums(ctx context.Context, sums []click.Sum) error {
-	return tx.Tx.PutSums(ctx, slices.DeleteFunc(sums, func(s click.Sum) bool { return !tx.holds(s.Link) }))
+	return tx.Tx.PutSums(ctx, slices.DeleteFunc(sums, func(s click.Sum) bool { return !tx.holds(s.Key) }))
 }
 
 func (tx oneShardTx) DeleteSums(ctx context.Context, key link.Key, last int64) error {
@@ -195,7 +195,7 @@ func sumClicks(t *testing.T, s *faultyStore, keys []link.Key, r stats.Range) map
 	clicks := make(map[link.Key]int64)
 	expect.NoError(t, s.LinkSums(t.Context(), keys, r, func(sum click.Sum) error {
 		total, err := click.DecodeCounts(sum.Counts, func(click.NamedCount) {})
-		clicks[sum.Link] += total
+		clicks[sum.Key] += total
 		return err
 	}))
 	return clicks

@@ -9,15 +9,18 @@ import (
 // Row is a link's totals and its latest quarter hour. Earlier quarter hours are in its Sums, and none is in both.
 // The rows with an empty code stand for all links together, as all_links.go describes.
 type Row struct {
-	Link                link.Key
-	Clicks, BotClicks   int64
-	Quarter             int64
-	Earlier             int64 // no Sum starts after this quarter hour
-	Counts, Checkpoints []byte
-	Erased              bool
+	link.Key
+	Clicks, BotClicks, Quarter int64
+	Earlier                    int64  // no Sum starts after this quarter hour
+	Counts                     []byte `db:"tally"`
+	Checkpoints                []byte `db:"marks"`
+	Erased                     bool
 	// Stored is set on a row that was read from the table.
-	Stored bool
+	Stored bool `db:"-"`
 }
+
+// Latest returns the row's own quarter hour.
+func (r Row) Latest() Sum { return Sum{SumKey{r.Key, QuarterSpan, r.Quarter}, r.Counts} }
 
 // HasDamagedCheckpoints reports whether the row's checkpoints cannot be decoded.
 func (r Row) HasDamagedCheckpoints() bool {
@@ -33,14 +36,14 @@ const (
 
 // SumKey names Span quarter hours of a link, the first of which is Quarter.
 type SumKey struct {
-	Link          link.Key
+	link.Key
 	Span, Quarter int64
 }
 
 // Sum is the encoded counts of a link over a span.
 type Sum struct {
 	SumKey
-	Counts []byte
+	Counts []byte `db:"tally"`
 }
 
 // Total is a number of visits to a link.
@@ -91,7 +94,6 @@ func addDeltas(ctx context.Context, tx Tx, id checkpoint, deltas []linkDelta) er
 			continue
 		}
 		counted = append(counted, delta)
-		delta.position = 0 // a link takes a batch in one piece
 		if err := u.addOnce(row, id, delta); err != nil {
 			return err
 		}

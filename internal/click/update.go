@@ -15,14 +15,14 @@ type update struct {
 	reads   []SumKey           // those of the sums that may exist
 }
 
-// addOnce adds delta to row, unless the row's checkpoints say that this has been done.
+// addOnce adds delta to row, unless the row's checkpoints say that this has been done. A link takes a batch in one
+// piece, so its checkpoint needs no position.
 func (u *update) addOnce(row Row, id checkpoint, delta linkDelta) error {
 	checkpoints, err := decodeCheckpoints(row.Checkpoints)
-	if err != nil || checkpoints.cover(id, delta.position) {
+	if err != nil || checkpoints.cover(id, 0) {
 		return err
 	}
-	id.doneUpTo = delta.position
-	row.Link, row.Checkpoints = delta.key, checkpoints.with(id).encode()
+	row.Key, row.Checkpoints = delta.key, checkpoints.with(id).encode()
 	row.Clicks += delta.clicks()
 	row.BotClicks += delta.bots
 	err = u.apply(&row, delta.periods)
@@ -58,8 +58,8 @@ func (u *update) addToSums(row *Row, p period, stored int64) {
 		return
 	}
 	row.Earlier = max(row.Earlier, p.quarter)
-	u.sum(SumKey{row.Link, QuarterSpan, p.quarter}, stored).add(p.counts)
-	day := u.sum(SumKey{row.Link, DaySpan, StartOfDay(p.quarter)}, stored)
+	u.sum(SumKey{row.Key, QuarterSpan, p.quarter}, stored).add(p.counts)
+	day := u.sum(SumKey{row.Key, DaySpan, StartOfDay(p.quarter)}, stored)
 	day.add(p.counts)
 	day.addNamed(ByQuarter, string([]byte{byte(p.quarter % QuartersInDay)}), p.counts.clicks)
 }
@@ -79,12 +79,12 @@ func (u *update) sum(key SumKey, stored int64) *counts {
 
 // write stores the update, each table in key order.
 func (u *update) write(ctx context.Context, tx Tx) error {
-	slices.SortFunc(u.rows, func(a, b Row) int { return CompareKeys(a.Link, b.Link) })
+	slices.SortFunc(u.rows, func(a, b Row) int { return CompareKeys(a.Key, b.Key) })
 	if err := tx.PutRows(ctx, u.rows); err != nil {
 		return err
 	}
 	keys := slices.SortedFunc(maps.Keys(u.sums), func(a, b SumKey) int {
-		return cmp.Or(CompareKeys(a.Link, b.Link), cmp.Compare(a.Span, b.Span), cmp.Compare(a.Quarter, b.Quarter))
+		return cmp.Or(CompareKeys(a.Key, b.Key), cmp.Compare(a.Span, b.Span), cmp.Compare(a.Quarter, b.Quarter))
 	})
 	stored, err := tx.Sums(ctx, u.reads)
 	if err != nil {

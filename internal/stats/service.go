@@ -125,7 +125,7 @@ func (s *Service) OfOwner(ctx context.Context, actor account.Actor, owner int64,
 	defer cancel()
 	reports, err := buildReports(ctx, []link.Key{{}}, c, dimensions, func(add func(click.Sum) error) error {
 		return s.store.ScopeSums(ctx, scope, c.quarters(), func(sum click.Sum) error {
-			sum.Link = link.Key{} // all links go into the one report
+			sum.Key = link.Key{} // all links go into the one report
 			return add(sum)
 		})
 	})
@@ -151,7 +151,7 @@ func buildReports(
 			builders[key] = newReportBuilder(c, end)
 		}
 		return read(func(sum click.Sum) error {
-			grown, err := builders[sum.Link].add(sum)
+			grown, err := builders[sum.Key].add(sum)
 			if err != nil || grown == 0 {
 				return err
 			}

@@ -16,50 +16,40 @@ import (
 // linksPerSumsQuery is small because the statement repeats the keys four times.
 const linksPerSumsQuery = link.MaxPage
 
-// sumRow is a row of click_sums. When it is read, Tally is valid only until the next row.
-type sumRow struct {
-	link.Key
-	Span, Quarter int64
-	Tally         sql.RawBytes
-}
-
-// selectSums spells out the columns of sumRow, since a UNION matches them by their order.
+// selectSums spells out the columns of click.Sum, since a UNION matches them by their order.
 const selectSums = "SELECT code, domain_id, span, quarter, tally FROM click_sums WHERE "
 
-// scanTargets follows the order of selectSums. A report reads thousands of these rows, and StructScan would add a
-// sixth to the time that each takes.
-func (r *sumRow) scanTargets() []any {
-	return []any{&r.Code, &r.DomainID, &r.Span, &r.Quarter, &r.Tally}
-}
-
-func (s *Store) sumOf(ctx context.Context, row *sumRow) click.Sum {
-	key := click.SumKey{Link: countedFor(row.Key), Span: row.Span, Quarter: row.Quarter}
-	return click.Sum{SumKey: key, Counts: s.undamagedCounts(ctx, row)}
+// sumTargets follows the order of selectSums. A report reads thousands of these rows, and StructScan would add a
+// sixth to the time that each takes. Counts is valid only until the next row.
+func sumTargets(sum *click.Sum) []any {
+	return []any{&sum.Code, &sum.DomainID, &sum.Span, &sum.Quarter, (*sql.RawBytes)(&sum.Counts)}
 }
 
 // eachSum runs a query with the columns of selectSums. Counts are valid only during the call.
 func (c conn) eachSum(ctx context.Context, yield func(click.Sum) error, query string, args ...any) error {
-	var row sumRow
-	targets := row.scanTargets()
+	var row click.Sum
+	targets := sumTargets(&row)
 	return c.query(ctx, func(rows *sqlx.Rows) error {
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
-		return yield(c.store.sumOf(ctx, &row))
+		return yield(c.store.checkedSum(ctx, row))
 	}, query, args...)
 }
 
-// undamagedCounts returns a row's tally, or none if it is damaged. Every tally that is read passes through here, so one
-// bad row costs only its own period, and holds up no write, report or deletion. The next write replaces it.
-func (s *Store) undamagedCounts(ctx context.Context, row *sumRow) []byte {
-	if !click.AreCountsDamaged(row.Tally, row.Span) {
-		return row.Tally
+// checkedSum empties a sum that is damaged, and gives that of a node row the key of all links. Every tally that is read
+// passes through here, so one bad row costs only its own period, and holds up no write, report or deletion. The next
+// write replaces it.
+func (s *Store) checkedSum(ctx context.Context, sum click.Sum) click.Sum {
+	if click.AreCountsDamaged(sum.Counts, sum.Span) {
+		s.logClickDamage(ctx, "a stored tally is damaged: its clicks count only in the link's total", sum)
+		sum.Counts = nil
 	}
-	s.logClickDamage(ctx, "a stored tally is damaged: its clicks count only in the link's total", row)
-	return nil
+	sum.Key = countedFor(sum.Key)
+	return sum
 }
 
-func (s *Store) logClickDamage(ctx context.Context, message string, row *sumRow) {
+func (s *Store) logClickDamage(ctx context.Context, message string, row click.Sum) {
 	s.damageLog.Do(func() {
 		s.log.ErrorContext(ctx, message,
 			"code", row.Code, "domain_id", row.DomainID, "span", row.Span, "quarter", row.Quarter)
@@ -133,11 +123,11 @@ func (s *Store) ScopeSums(ctx context.Context, scope stats.Scope, r stats.Range,
 	}
 
 	var (
-		row      sumRow
+		row      click.Sum
 		earlier  int64
 		withSums []link.Key
 	)
-	targets := append(row.scanTargets(), &earlier)
+	targets := append(sumTargets(&row), &earlier)
 	err := s.scanner.query(ctx, func(rows *sqlx.Rows) error {
 		switch err := rows.Scan(targets...); {
 		case err != nil:
@@ -145,7 +135,7 @@ func (s *Store) ScopeSums(ctx context.Context, scope stats.Scope, r stats.Range,
 		case earlier >= r.From:
 			withSums = append(withSums, row.Key)
 		case row.Quarter < r.To:
-			return yield(s.sumOf(ctx, &row))
+			return yield(s.checkedSum(ctx, row))
 		}
 		return nil
 	}, strings.Join(queries, " UNION ALL "), args...)
@@ -162,7 +152,7 @@ func (s *Store) ClickTotals(ctx context.Context, keys []link.Key) (map[link.Key]
 	const query = "SELECT code, domain_id, clicks, bot_clicks FROM click_totals WHERE erased = 0 AND "
 	for chunk := range slices.Chunk(keys, maxInList) {
 		for condition, args := range keyConditions(chunk) {
-			err := eachRow(ctx, s.reader, func(row *totalsRow) error {
+			err := eachRow(ctx, s.reader, func(row *click.Row) error {
 				key := countedFor(row.Key)
 				total := totals[key]
 				total.Link = key

@@ -37,42 +37,31 @@ func (tx clickTx) NodeRows(ctx context.Context, first, last int64) ([]link.Key, 
 		first, last)
 }
 
-// totalsRow is a row of click_totals.
-type totalsRow struct {
-	link.Key
-	Clicks, BotClicks, Quarter, Earlier int64
-	Tally, Marks                        []byte
-	Erased, Unranked                    bool
-}
-
 // readRows leaves out the parts of a row that are damaged.
 func (tx clickTx) readRows(ctx context.Context, keys []link.Key, lock string) (map[link.Key]click.Row, error) {
 	found := make(map[link.Key]click.Row, len(keys))
-	err := eachRowByKeys(ctx, tx.conn, "click_totals", keys, lock, func(r *totalsRow) error {
-		latest := &sumRow{r.Key, click.QuarterSpan, r.Quarter, r.Tally}
-		row := click.Row{
-			Link: r.Key, Clicks: r.Clicks, BotClicks: r.BotClicks, Quarter: r.Quarter, Earlier: r.Earlier,
-			Counts: tx.store.undamagedCounts(ctx, latest), Checkpoints: r.Marks, Erased: r.Erased, Stored: true,
-		}
+	err := eachRowByKeys(ctx, tx.conn, "click_totals", keys, lock, func(row *click.Row) error {
+		row.Stored = true
+		row.Counts = tx.store.checkedSum(ctx, row.Latest()).Counts
 		if row.HasDamagedCheckpoints() {
 			const message = "a link's record of stored batches is damaged: a retried batch may count twice"
-			tx.store.logClickDamage(ctx, message, latest)
+			tx.store.logClickDamage(ctx, message, row.Latest())
 			row.Checkpoints = nil
 		}
-		found[r.Key] = row
+		found[row.Key] = *row
 		return nil
 	})
 	return found, err
 }
 
 func (tx clickTx) PutRows(ctx context.Context, rows []click.Row) error {
+	type totalsRow struct {
+		click.Row
+		Unranked bool
+	}
 	var added, replaced []totalsRow
 	for _, r := range rows {
-		row := totalsRow{
-			Key: r.Link, Clicks: r.Clicks, BotClicks: r.BotClicks, Quarter: r.Quarter, Earlier: r.Earlier,
-			Tally: r.Counts, Marks: r.Checkpoints, Erased: r.Erased,
-			Unranked: r.Clicks > 0 && r.Link.Code != "" && !r.Erased,
-		}
+		row := totalsRow{Row: r, Unranked: r.Clicks > 0 && r.Code != "" && !r.Erased}
 		if r.Stored {
 			replaced = append(replaced, row)
 		} else {
@@ -106,13 +95,13 @@ func (tx clickTx) Sums(ctx context.Context, keys []click.SumKey) (map[click.SumK
 }
 
 func (tx clickTx) PutSums(ctx context.Context, sums []click.Sum) error {
-	rows := make([]sumRow, 0, len(sums))
+	rows := make([]click.Sum, 0, len(sums))
 	var emptied []click.SumKey
 	for _, sum := range sums {
 		if len(sum.Counts) == 0 {
 			emptied = append(emptied, sum.SumKey)
 		} else {
-			rows = append(rows, sumRow{sum.Link, sum.Span, sum.Quarter, sum.Counts})
+			rows = append(rows, sum)
 		}
 	}
 	for condition, args := range sumConditions(emptied) {
@@ -129,7 +118,7 @@ func sumConditions(keys []click.SumKey) iter.Seq2[string, []any] {
 	links := make(map[click.SumKey][]link.Key)
 	for _, key := range keys {
 		period := click.SumKey{Span: key.Span, Quarter: key.Quarter}
-		links[period] = append(links[period], key.Link)
+		links[period] = append(links[period], key.Key)
 	}
 	return func(yield func(string, []any) bool) {
 		for period, keys := range links {
