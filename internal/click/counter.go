@@ -62,7 +62,7 @@ type Counter struct {
 
 // OpenCounter takes the spool directory for this process, until Run returns.
 func OpenCounter(options CounterOptions) (*Counter, error) {
-	queue, err := spool.Open(options.Dir, ".clicks", options.Limit)
+	queue, err := spool.Open(options.Dir, options.Limit)
 	if err != nil {
 		return nil, err
 	}

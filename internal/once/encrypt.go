@@ -14,28 +14,10 @@ func hashOf(token string) []byte {
 	return sum[:]
 }
 
-func cipherFor(token string) (cipher.AEAD, error) {
+// cipherFor returns a cipher that never seals to an empty slice, even an empty result.
+func cipherFor(token string) cipher.AEAD {
 	key := sha256.Sum256([]byte("key\x00" + token))
-	block, err := aes.NewCipher(key[:])
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
-}
-
-// encrypt never returns an empty slice, even for an empty result.
-func encrypt(token string, result []byte) ([]byte, error) {
-	aead, err := cipherFor(token)
-	if err != nil {
-		return nil, err
-	}
-	return aead.Seal(nil, nil, result, nil), nil
-}
-
-func decrypt(token string, sealed []byte) ([]byte, error) {
-	aead, err := cipherFor(token)
-	if err != nil {
-		return nil, err
-	}
-	return aead.Open(nil, nil, sealed, nil)
+	block, _ := aes.NewCipher(key[:])              // fails only for a key of another size
+	aead, _ := cipher.NewGCMWithRandomNonce(block) // fails only for a cipher other than AES
+	return aead
 }

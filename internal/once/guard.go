@@ -95,7 +95,7 @@ func (g *Guard) Do(ctx context.Context, token string, work func() (result []byte
 		case err != nil:
 			return nil, err
 		case earlier != nil:
-			return decrypt(token, earlier.Sealed)
+			return cipherFor(token).Open(nil, nil, earlier.Sealed, nil)
 		case !mayClaim:
 			result, _ := work()
 			return result, nil
@@ -165,10 +165,7 @@ func uncancelled(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // Keep stores a value for whoever comes back with the token within life.
 func (g *Guard) Keep(ctx context.Context, token string, value []byte, life time.Duration) error {
-	sealed, err := encrypt(token, value)
-	if err != nil {
-		return err
-	}
+	sealed := cipherFor(token).Seal(nil, nil, value, nil)
 	return g.store.PutOnce(ctx, Entry{Hash: hashOf(token), Sealed: sealed, ExpiresAt: g.now().Add(life)})
 }
 
@@ -178,7 +175,7 @@ func (g *Guard) Recall(ctx context.Context, token string) ([]byte, error) {
 	if entry == nil || len(entry.Sealed) == 0 || !g.now().Before(entry.ExpiresAt) {
 		return nil, err
 	}
-	return decrypt(token, entry.Sealed)
+	return cipherFor(token).Open(nil, nil, entry.Sealed, nil)
 }
 
 // Prune removes the entries that have expired.

@@ -30,9 +30,9 @@ type Spool struct {
 	// ID tells this directory from those of other processes. It stays the same over restarts.
 	ID int64
 
-	dir, extension string
-	limit          int64
-	lock           *flock.Flock
+	dir   string
+	limit int64
+	lock  *flock.Flock
 
 	mu                     sync.Mutex
 	segments               []*Segment // oldest first; all but the last are sealed
@@ -47,13 +47,13 @@ func Dir(dataDir string) string { return filepath.Join(dataDir, "spool") }
 // Lock returns the lock that a process holds for as long as it has the spool in dir open.
 func Lock(dir string) *flock.Flock { return flock.New(filepath.Join(dir, "lock")) }
 
-// Open takes dir for this process, and queues the segments that an earlier one left there. The names of segment files
-// end in extension, and together the files may take limit bytes.
-func Open(dir, extension string, limit int64) (*Spool, error) {
+// Open takes dir for this process, and queues the segments that an earlier one left there. Together the files may
+// take limit bytes.
+func Open(dir string, limit int64) (*Spool, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	s := &Spool{dir: dir, extension: extension, limit: limit, lock: Lock(dir)}
+	s := &Spool{dir: dir, limit: limit, lock: Lock(dir)}
 	locked, err := s.lock.TryLock()
 	if err != nil {
 		return nil, err
@@ -85,10 +85,10 @@ func (s *Spool) loadID() error {
 func randomID() int64 { return rand.Int64N(1 << 48) } //nolint:gosec // distinct, not secret
 
 // nameFormat makes a segment's file name from its sequence number and its ID.
-const nameFormat = "%016x-%012x"
+const nameFormat = "%016x-%012x.clicks"
 
 func (s *Spool) pathOf(seg *Segment) string {
-	return filepath.Join(s.dir, fmt.Sprintf(nameFormat, seg.sequence, seg.ID)+s.extension)
+	return filepath.Join(s.dir, fmt.Sprintf(nameFormat, seg.sequence, seg.ID))
 }
 
 func (s *Spool) loadSegments() error {

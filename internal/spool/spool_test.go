@@ -15,7 +15,7 @@ import (
 
 func openSpool(t *testing.T, dir string) *Spool {
 	t.Helper()
-	s := expect.Value(Open(dir, ".test", 1<<30))
+	s := expect.Value(Open(dir, 1<<30))
 	t.Cleanup(func() { _ = s.Close() })
 	return s
 }
