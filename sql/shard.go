@@ -22,8 +22,6 @@ type Shard struct {
 // run afterwards, as on any database: they find the big tables made, add the small ones to the head, and carry
 // each later change to the shards.
 type Layout struct {
-	// Tables names the tables that are spread.
-	Tables []string
 	// Shards holds the statements for each shard's database. Head, for the database that Linkfold uses, runs last.
 	Shards [][]string
 	Head   []string
@@ -54,7 +52,6 @@ func NewLayout(database string, shards []Shard) (*Layout, error) {
 			shard := i % len(shards)
 			layout.Shards[shard] = append(layout.Shards[shard], "CREATE TABLE "+t.onShard(i))
 		}
-		layout.Tables = append(layout.Tables, t.name)
 		layout.Head = append(layout.Head, "CREATE TABLE "+t.onHead(servers))
 	}
 	return layout, nil

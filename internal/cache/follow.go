@@ -25,13 +25,12 @@ type Change struct {
 
 // Follow applies the change log until ctx ends. It calls reload when the domains or blocked hosts may have changed.
 func (c *Cache) Follow(ctx context.Context, reload func(context.Context) error) {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
+	ticks := time.Tick(pollInterval)
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-ticks:
 		}
 		var err error
 		for more := true; more && err == nil; {

@@ -142,17 +142,15 @@ func (r *redisTier) enqueue(u update) {
 
 // run writes until ctx ends, and then what is left if that is quick.
 func (r *redisTier) run(ctx context.Context, hottest func() update) {
-	probe, renew := time.NewTicker(probeInterval), time.NewTicker(renewInterval)
-	defer probe.Stop()
-	defer renew.Stop()
+	probe, renew := time.Tick(probeInterval), time.Tick(renewInterval)
 	r.probe(ctx)
 	for {
 		select {
 		case u := <-r.queue:
 			r.write(ctx, r.gather(u)...)
-		case <-renew.C:
+		case <-renew:
 			r.write(ctx, hottest())
-		case <-probe.C:
+		case <-probe:
 			if r.down.Load() {
 				r.probe(ctx)
 			}

@@ -3,22 +3,23 @@ package store
 import (
 	"context"
 	"strings"
+	"time"
 
 	"linkfold/internal/account"
 )
 
 type keyRow struct {
-	ID          string `db:"id"`
-	Hash        []byte `db:"hash"`
-	UserID      int64  `db:"user_id"`
-	Name        string `db:"name"`
-	ReadOnly    bool   `db:"read_only"`
-	Publishable bool   `db:"publishable"`
-	Origins     string `db:"origins"`
-	Hosts       string `db:"hosts"`
-	CreatedAt   int64  `db:"created_at"`
-	ExpiresAt   int64  `db:"expires_at"`
-	RevokedAt   int64  `db:"revoked_at"`
+	ID          string    `db:"id"`
+	Hash        []byte    `db:"hash"`
+	UserID      int64     `db:"user_id"`
+	Name        string    `db:"name"`
+	ReadOnly    bool      `db:"read_only"`
+	Publishable bool      `db:"publishable"`
+	Origins     string    `db:"origins"`
+	Hosts       string    `db:"hosts"`
+	CreatedAt   time.Time `db:"created_at"`
+	ExpiresAt   time.Time `db:"expires_at"`
+	RevokedAt   time.Time `db:"revoked_at"`
 }
 
 func (c conn) keys(ctx context.Context, condition string, args ...any) ([]account.Key, error) {
@@ -34,7 +35,7 @@ func (c conn) keys(ctx context.Context, condition string, args ...any) ([]accoun
 		return account.Key{
 			ID: r.ID, User: users[r.UserID], Name: r.Name, ReadOnly: r.ReadOnly, Publishable: r.Publishable,
 			Origins: strings.Fields(r.Origins), Hosts: strings.Fields(r.Hosts),
-			CreatedAt: fromMicros(r.CreatedAt), ExpiresAt: fromMicros(r.ExpiresAt), RevokedAt: fromMicros(r.RevokedAt),
+			CreatedAt: r.CreatedAt, ExpiresAt: r.ExpiresAt, RevokedAt: r.RevokedAt,
 		}
 	}), nil
 }
@@ -60,7 +61,7 @@ func (tx *Tx) AddKey(ctx context.Context, key account.Key, hash account.Hash) er
 		ID: key.ID, Hash: hash[:], UserID: key.User.ID, Name: key.Name,
 		ReadOnly: key.ReadOnly, Publishable: key.Publishable,
 		Origins: strings.Join(key.Origins, " "), Hosts: strings.Join(key.Hosts, " "),
-		CreatedAt: micros(key.CreatedAt), ExpiresAt: micros(key.ExpiresAt), RevokedAt: micros(key.RevokedAt),
+		CreatedAt: key.CreatedAt, ExpiresAt: key.ExpiresAt, RevokedAt: key.RevokedAt,
 	}, "")
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"linkfold/internal/account"
 	"linkfold/internal/budget"
@@ -13,7 +14,7 @@ import (
 type eventRow struct {
 	link.Key
 	Version int          `db:"version"`
-	MadeAt  int64        `db:"made_at"`
+	MadeAt  time.Time    `db:"made_at"`
 	UserID  int64        `db:"user_id"`
 	Door    account.Door `db:"door"`
 	Action  link.Action  `db:"action"`
@@ -34,7 +35,7 @@ func (tx *Tx) addHistory(ctx context.Context, events []link.Event) error {
 			return err
 		}
 		rows[i] = eventRow{
-			Key: e.Key, Version: e.Version, MadeAt: micros(e.At), UserID: e.User.ID, Door: e.Door, Action: e.Action,
+			Key: e.Key, Version: e.Version, MadeAt: e.At, UserID: e.User.ID, Door: e.Door, Action: e.Action,
 			Changes: string(changes),
 		}
 	}
@@ -48,7 +49,7 @@ func (s *Store) History(ctx context.Context, keys []link.Key, limit int) (map[li
 		histories = map[link.Key][]link.Event{}
 		add := func(r *eventRow) error {
 			event := link.Event{Key: r.Key, Version: r.Version, Door: r.Door, Action: r.Action}
-			event.At, event.User.ID = fromMicros(r.MadeAt), r.UserID
+			event.At, event.User.ID = r.MadeAt, r.UserID
 			if err := json.Unmarshal([]byte(r.Changes), &event.Changes); err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jmoiron/sqlx/reflectx"
 
@@ -64,6 +65,8 @@ func appendValues(values []any, row reflect.Value, fields []*reflectx.FieldInfo)
 			values = append(values, value.String())
 		case value.Kind() == reflect.Slice && value.IsNil():
 			values = append(values, []byte{})
+		case value.Type() == reflect.TypeFor[time.Time]():
+			values = append(values, micros(value.Interface().(time.Time)))
 		default:
 			values = append(values, value.Interface())
 		}

@@ -7,34 +7,19 @@ import (
 	"linkfold/internal/once"
 )
 
-type onceRow struct {
-	Hash      []byte `db:"hash"`
-	Sealed    []byte `db:"sealed"`
-	ExpiresAt int64  `db:"expires_at"`
-}
-
-func (s *Store) insertOnce(ctx context.Context, entry once.Entry, suffix string) error {
-	row := onceRow{Hash: entry.Hash, Sealed: entry.Sealed, ExpiresAt: micros(entry.ExpiresAt)}
-	return insertRow(ctx, s.writer, "once_results", row, suffix)
-}
-
 // AddOnce implements once.Store.
 func (s *Store) AddOnce(ctx context.Context, entry once.Entry) (bool, error) {
-	return wasFirst(s.insertOnce(ctx, entry, ""))
+	return wasFirst(insertRow(ctx, s.writer, "once_results", entry, ""))
 }
 
 // PutOnce implements once.Store.
 func (s *Store) PutOnce(ctx context.Context, entry once.Entry) error {
-	return s.insertOnce(ctx, entry, s.dialect.upsert([]string{"hash"}, "sealed", "expires_at"))
+	return insertRow(ctx, s.writer, "once_results", entry, s.dialect.upsert([]string{"hash"}, "sealed", "expires_at"))
 }
 
 // OnceByHash implements once.Store.
 func (s *Store) OnceByHash(ctx context.Context, hash []byte) (*once.Entry, error) {
-	found, err := first(selectRows[onceRow](ctx, s.reader, "once_results WHERE hash = ?", hash))
-	if found == nil {
-		return nil, err
-	}
-	return &once.Entry{Hash: hash, Sealed: found.Sealed, ExpiresAt: fromMicros(found.ExpiresAt)}, nil
+	return first(selectRows[once.Entry](ctx, s.reader, "once_results WHERE hash = ?", hash))
 }
 
 // RemoveOnce implements once.Store.

@@ -2,12 +2,11 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 	"github.com/jmoiron/sqlx/reflectx"
@@ -16,7 +15,7 @@ import (
 )
 
 // rowMapper matches columns to struct fields by their db tags. A field without one has its name in snake case, so
-// that a row can embed a plain type of the core, such as link.Key.
+// that a row can embed a plain type of the core, such as link.Key. A time.Time is stored as its micros.
 var rowMapper = reflectx.NewMapperFunc("db", func(field string) string {
 	return strings.ToLower(regexp.MustCompile(`([a-z])([A-Z])`).ReplaceAllString(field, "${1}_$2"))
 })
@@ -40,10 +39,13 @@ func selectRows[Row any](ctx context.Context, c conn, from string, args ...any) 
 	return selectAll[Row](ctx, c, "SELECT "+columnsOf[Row]()+" FROM "+from, args...)
 }
 
-// selectAll scans a query's rows into structs, or its single column into plain values.
-func selectAll[T any](ctx context.Context, c conn, query string, args ...any) ([]T, error) {
-	var rows []T
-	err := c.run(ctx, func(ctx context.Context) error { return sqlx.SelectContext(ctx, c.db, &rows, query, args...) })
+// selectAll collects what eachRow scans.
+func selectAll[Row any](ctx context.Context, c conn, query string, args ...any) ([]Row, error) {
+	var rows []Row
+	err := eachRow(ctx, c, func(row *Row) error {
+		rows = append(rows, *row)
+		return nil
+	}, query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -51,12 +53,12 @@ func selectAll[T any](ctx context.Context, c conn, query string, args ...any) ([
 }
 
 // selectOne is selectAll for a query with at most one row. It returns the zero value when there is none.
-func selectOne[T any](ctx context.Context, c conn, query string, args ...any) (row T, err error) {
-	err = c.run(ctx, func(ctx context.Context) error { return sqlx.GetContext(ctx, c.db, &row, query, args...) })
-	if errors.Is(err, sql.ErrNoRows) {
-		return row, nil
+func selectOne[Row any](ctx context.Context, c conn, query string, args ...any) (row Row, err error) {
+	rows, err := selectAll[Row](ctx, c, query, args...)
+	if len(rows) == 0 {
+		return row, err
 	}
-	return row, err
+	return rows[0], nil
 }
 
 // selectIn is selectRows for a condition whose one argument is "IN (?)", with any number of values.
@@ -76,21 +78,47 @@ func selectIn[Row, Value any](ctx context.Context, c conn, from string, values [
 	return all, nil
 }
 
-// eachRow scans a query's rows, one after another, into the same Row. visit must not use the database.
+// eachRow scans a query's rows, one after another, into the same Row: a struct, or a plain value for a single column.
+// visit must not use the database. Unlike sqlx's StructScan, it reads stored times, and finds the fields only once.
 func eachRow[Row any](ctx context.Context, c conn, visit func(*Row) error, query string, args ...any) error {
 	var row Row
+	var addresses []any
 	return c.query(ctx, func(rows *sqlx.Rows) error {
-		if err := rows.StructScan(&row); err != nil {
+		if addresses == nil {
+			columns, err := rows.Columns()
+			if err != nil {
+				return err
+			}
+			addresses = addressesOf(reflect.ValueOf(&row).Elem(), columns)
+		}
+		if err := rows.Scan(addresses...); err != nil {
 			return err
 		}
 		return visit(&row)
 	}, query, args...)
 }
 
+// addressesOf returns where to scan each column: into the row's field of that name, or else into the row itself.
+func addressesOf(row reflect.Value, columns []string) []any {
+	fields := rowMapper.TypeMap(row.Type()).Names
+	return convert(columns, func(column string) any {
+		if field := fields[column]; field != nil {
+			return scanAddress(row.FieldByIndex(field.Index))
+		}
+		return scanAddress(row)
+	})
+}
+
+func scanAddress(value reflect.Value) any {
+	address := value.Addr().Interface()
+	if t, ok := address.(*time.Time); ok {
+		return (*storedTime)(t)
+	}
+	return address
+}
+
 // eachRowByKeys is eachRow for the rows of a table that have these keys. lock is empty, or ends a locking read.
-//
-// Visits that miss the cache come through here, so it finds the row's fields once. StructScan finds them again for
-// each row, which makes such a read about an eighth slower.
+// Visits that miss the cache come through here, so it looks up no column by its name.
 func eachRowByKeys[Row any](
 	ctx context.Context, c conn, table string, keys []link.Key, lock string, visit func(*Row) error,
 ) error {
@@ -98,7 +126,7 @@ func eachRowByKeys[Row any](
 		var row Row
 		fields, value := fieldsOf[Row](), reflect.ValueOf(&row).Elem()
 		addresses := convert(fields, func(field *reflectx.FieldInfo) any {
-			return value.FieldByIndex(field.Index).Addr().Interface()
+			return scanAddress(value.FieldByIndex(field.Index))
 		})
 		scan := func(rows *sqlx.Rows) error {
 			if err := rows.Scan(addresses...); err != nil {

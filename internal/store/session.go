@@ -8,11 +8,8 @@ import (
 )
 
 type sessionRow struct {
-	Hash      []byte `db:"hash"`
-	UserID    int64  `db:"user_id"`
-	KeyID     string `db:"key_id"`
-	Login     bool   `db:"login"`
-	ExpiresAt int64  `db:"expires_at"`
+	Hash []byte `db:"hash"`
+	account.Session
 }
 
 // AddSession implements account.Store. It returns account.ErrDisabled unless the user is enabled. It takes the lock
@@ -29,20 +26,13 @@ func (s *Store) AddSession(ctx context.Context, hash account.Hash, session accou
 		if user == nil || user.Disabled {
 			return account.ErrDisabled
 		}
-		return insertRow(ctx, tx.conn, "sessions", sessionRow{
-			Hash: hash[:], UserID: session.UserID, KeyID: session.KeyID, Login: session.Login,
-			ExpiresAt: micros(session.ExpiresAt),
-		}, "")
+		return insertRow(ctx, tx.conn, "sessions", sessionRow{Hash: hash[:], Session: session}, "")
 	})
 }
 
 // SessionByHash implements account.Store.
 func (s *Store) SessionByHash(ctx context.Context, hash account.Hash) (*account.Session, error) {
-	r, err := first(selectRows[sessionRow](ctx, s.reader, "sessions WHERE hash = ?", hash[:]))
-	if r == nil {
-		return nil, err
-	}
-	return &account.Session{UserID: r.UserID, KeyID: r.KeyID, Login: r.Login, ExpiresAt: fromMicros(r.ExpiresAt)}, nil
+	return first(selectRows[account.Session](ctx, s.reader, "sessions WHERE hash = ?", hash[:]))
 }
 
 // RemoveSession implements account.Store.

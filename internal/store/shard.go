@@ -126,7 +126,6 @@ func (s *Store) findShards(ctx context.Context) (err error) {
 		WHERE table_schema = DATABASE() AND table_name = 'links' AND engine = 'SPIDER'`)
 	if s.sharded {
 		s.digestPool = s.reserveOne()
-		s.digestPool.Mapper = rowMapper
 	}
 	return err
 }

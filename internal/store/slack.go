@@ -15,19 +15,10 @@ func (s *Store) ClaimSlackEvent(ctx context.Context, id string, now time.Time) (
 	return wasFirst(err)
 }
 
-type reminderRow struct {
-	link.Key
-	ExpiresAt int64 `db:"expires_at"`
-}
-
 // DueReminders returns the unclaimed reminders of enabled users who are on Slack, by owner and then by expiry.
 // "ends_at > 0" is the condition of SQLite's partial index.
 func (s *Store) DueReminders(ctx context.Context, window link.ReminderWindow, limit int) ([]link.Reminder, error) {
-	type dueRow struct {
-		reminderRow
-		OwnerID int64 `db:"owner_id"`
-	}
-	rows, err := selectRows[dueRow](ctx, s.reader, liveTable+s.dialect.useIndex("links_ends")+`
+	return selectRows[link.Reminder](ctx, s.reader, liveTable+s.dialect.useIndex("links_ends")+`
 		WHERE ends_at > 0 AND ends_at > ? AND ends_at <= ? AND expires_at = ends_at AND expires_at - created_at >= ?
 		AND owner_id IN (SELECT user_id FROM identities JOIN users ON users.id = user_id
 			WHERE provider = ? AND NOT disabled)
@@ -35,16 +26,15 @@ func (s *Store) DueReminders(ctx context.Context, window link.ReminderWindow, li
 			WHERE r.code = links.code AND r.domain_id = links.domain_id AND r.expires_at = links.expires_at)
 		ORDER BY owner_id, expires_at, code LIMIT ?`,
 		micros(window.From), micros(window.To), window.Lifetime.Microseconds(), account.Slack, limit)
-	return convert(rows, func(r dueRow) link.Reminder {
-		return link.Reminder{Key: r.Key, OwnerID: r.OwnerID, ExpiresAt: fromMicros(r.ExpiresAt)}
-	}), err
 }
 
 // ClaimReminders takes all of reminders for the caller to send, or none if another node has any.
 func (s *Store) ClaimReminders(ctx context.Context, reminders []link.Reminder) (bool, error) {
-	rows := convert(reminders, func(r link.Reminder) reminderRow {
-		return reminderRow{Key: r.Key, ExpiresAt: micros(r.ExpiresAt)}
-	})
+	type reminderRow struct {
+		link.Key
+		ExpiresAt time.Time `db:"expires_at"`
+	}
+	rows := convert(reminders, func(r link.Reminder) reminderRow { return reminderRow{r.Key, r.ExpiresAt} })
 	return wasFirst(s.transact(ctx, func(tx *Tx) error { return insertRows(ctx, tx.conn, "slack_reminders", rows, "") }))
 }
 

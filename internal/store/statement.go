@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
 	"iter"
 	"slices"
@@ -91,4 +92,14 @@ func fromMicros(us int64) time.Time {
 		return time.Time{}
 	}
 	return time.UnixMicro(us).UTC()
+}
+
+// storedTime is a sql.Scanner for micros.
+type storedTime time.Time
+
+func (t *storedTime) Scan(value any) error {
+	var us sql.NullInt64
+	err := us.Scan(value)
+	*t = storedTime(fromMicros(us.Int64))
+	return err
 }

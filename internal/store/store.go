@@ -89,7 +89,6 @@ func connect(ctx context.Context, d dialect, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened.readPool.Mapper, opened.writePool.Mapper = rowMapper, rowMapper
 	s := &Store{
 		pools: opened, dialect: d, log: options.Log, now: options.Now,
 		damageLog: rate.Sometimes{First: 20, Interval: time.Minute},

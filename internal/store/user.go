@@ -11,39 +11,21 @@ import (
 )
 
 type userRow struct {
-	ID        int64 `db:"id"`
-	CreatedAt int64 `db:"created_at"`
-	userChanges
-}
-
-// userChanges is the columns of a user that can change.
-type userChanges struct {
-	Name       string       `db:"name"`
-	FoldedName string       `db:"folded_name"`
-	Role       account.Role `db:"role"`
-	Disabled   bool         `db:"disabled"`
-}
-
-func newUserRow(u account.User) userRow {
-	changes := userChanges{Name: u.Name, FoldedName: text.Fold(u.Name), Role: u.Role, Disabled: u.Disabled}
-	return userRow{ID: u.ID, CreatedAt: micros(u.CreatedAt), userChanges: changes}
-}
-
-func (r userRow) toUser() account.User {
-	return account.User{ID: r.ID, Name: r.Name, Role: r.Role, Disabled: r.Disabled, CreatedAt: fromMicros(r.CreatedAt)}
+	account.User
+	FoldedName string `db:"folded_name"`
 }
 
 func (c conn) users(ctx context.Context, condition string, args ...any) ([]account.User, error) {
-	rows, err := selectRows[userRow](ctx, c, "users "+condition, args...)
-	return convert(rows, userRow.toUser), err
+	return selectRows[account.User](ctx, c, "users "+condition, args...)
 }
 
 // UsersByID implements link.Store.
 func (c conn) UsersByID(ctx context.Context, ids []int64) (map[int64]account.User, error) {
-	rows, err := selectIn[userRow](ctx, c, "users WHERE id IN (?)", slices.Compact(slices.Sorted(slices.Values(ids))))
-	byID := make(map[int64]account.User, len(rows))
-	for _, row := range rows {
-		byID[row.ID] = row.toUser()
+	users, err := selectIn[account.User](ctx, c, "users WHERE id IN (?)",
+		slices.Compact(slices.Sorted(slices.Values(ids))))
+	byID := make(map[int64]account.User, len(users))
+	for _, user := range users {
+		byID[user.ID] = user
 	}
 	return byID, err
 }
@@ -76,12 +58,14 @@ func (c conn) UserByIdentity(ctx context.Context, identity account.Identity) (*a
 
 // AddUser implements account.Tx.
 func (tx *Tx) AddUser(ctx context.Context, user account.User) error {
-	return explainTakenName(insertRow(ctx, tx.conn, "users", newUserRow(user), ""))
+	return explainTakenName(insertRow(ctx, tx.conn, "users", userRow{User: user, FoldedName: text.Fold(user.Name)}, ""))
 }
 
 // SaveUser implements account.Tx.
 func (tx *Tx) SaveUser(ctx context.Context, user account.User) error {
-	return explainTakenName(updateRow(ctx, tx.conn, "users", user.ID, newUserRow(user).userChanges))
+	_, err := tx.exec(ctx, "UPDATE users SET name = ?, folded_name = ?, role = ?, disabled = ? WHERE id = ?",
+		user.Name, text.Fold(user.Name), user.Role, user.Disabled, user.ID)
+	return explainTakenName(err)
 }
 
 func explainTakenName(err error) error {

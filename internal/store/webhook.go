@@ -9,50 +9,40 @@ import (
 )
 
 type webhookRow struct {
-	ID          string `db:"id"`
-	CreatedAt   int64  `db:"created_at"`
-	LeasedUntil int64  `db:"leased_until"`
-	Dropped     int64  `db:"dropped"`
+	ID          string    `db:"id"`
+	CreatedAt   time.Time `db:"created_at"`
+	LeasedUntil int64     `db:"leased_until"`
+	Dropped     int64     `db:"dropped"`
 	webhookChanges
 }
 
 // webhookChanges is the columns that an edit or the end of a delivery round writes back.
 type webhookChanges struct {
-	URL           string `db:"url"`
-	Events        string `db:"events"` // separated by spaces
-	Paused        bool   `db:"paused"`
-	Secret        string `db:"secret"`
-	FormerSecret  string `db:"former_secret"`
-	RotatedAt     int64  `db:"rotated_at"`
-	RestUntil     int64  `db:"rest_until"`
-	Failures      int    `db:"failures"`
-	LastSuccessAt int64  `db:"last_success_at"`
-	LastFailureAt int64  `db:"last_failure_at"`
-	LastError     string `db:"last_error"`
+	URL          string    `db:"url"`
+	Events       string    `db:"events"` // separated by spaces
+	Paused       bool      `db:"paused"`
+	Secret       string    `db:"secret"`
+	FormerSecret string    `db:"former_secret"`
+	RotatedAt    time.Time `db:"rotated_at"`
+	RestUntil    time.Time `db:"rest_until"`
+	webhook.Health
 }
 
 func newWebhookChanges(hook *webhook.Stored) webhookChanges {
 	events := convert(hook.Events, func(event webhook.Event) string { return string(event) })
 	return webhookChanges{
-		URL: hook.URL, Events: strings.Join(events, " "), Paused: hook.Paused,
-		Secret: hook.Secret, FormerSecret: hook.FormerSecret, RotatedAt: micros(hook.RotatedAt),
-		RestUntil: micros(hook.RestUntil), Failures: hook.Failures, LastError: hook.LastError,
-		LastSuccessAt: micros(hook.LastSuccessAt), LastFailureAt: micros(hook.LastFailureAt),
+		URL: hook.URL, Events: strings.Join(events, " "), Paused: hook.Paused, Health: hook.Health,
+		Secret: hook.Secret, FormerSecret: hook.FormerSecret, RotatedAt: hook.RotatedAt, RestUntil: hook.RestUntil,
 	}
 }
 
 func (r webhookRow) toWebhook() webhook.Stored {
 	return webhook.Stored{
 		Webhook: webhook.Webhook{
-			ID: r.ID, URL: r.URL, Paused: r.Paused, CreatedAt: fromMicros(r.CreatedAt), Dropped: r.Dropped,
+			ID: r.ID, URL: r.URL, Paused: r.Paused, CreatedAt: r.CreatedAt, Dropped: r.Dropped, Health: r.Health,
 			Events: convert(strings.Fields(r.Events), func(name string) webhook.Event { return webhook.Event(name) }),
-			Health: webhook.Health{
-				LastSuccessAt: fromMicros(r.LastSuccessAt), LastFailureAt: fromMicros(r.LastFailureAt),
-				LastError: r.LastError, Failures: r.Failures,
-			},
 		},
-		Secret: r.Secret, FormerSecret: r.FormerSecret, RotatedAt: fromMicros(r.RotatedAt),
-		RestUntil: fromMicros(r.RestUntil),
+		Secret: r.Secret, FormerSecret: r.FormerSecret, RotatedAt: r.RotatedAt, RestUntil: r.RestUntil,
 	}
 }
 
@@ -78,7 +68,7 @@ func (s *Store) AddWebhook(ctx context.Context, hook webhook.Stored, most int) (
 			return err
 		}
 		added = true
-		row := webhookRow{ID: hook.ID, CreatedAt: micros(hook.CreatedAt), webhookChanges: newWebhookChanges(&hook)}
+		row := webhookRow{ID: hook.ID, CreatedAt: hook.CreatedAt, webhookChanges: newWebhookChanges(&hook)}
 		return insertRow(ctx, tx.conn, "webhooks", row, "")
 	})
 	return added, err

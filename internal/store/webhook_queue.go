@@ -19,7 +19,7 @@ type messageRow struct {
 	ID        string        `db:"id"`
 	Event     webhook.Event `db:"event"`
 	Subjects  string        `db:"subjects"` // JSON
-	CreatedAt int64         `db:"created_at"`
+	CreatedAt time.Time     `db:"created_at"`
 	Attempts  int           `db:"attempts"`
 	DueAt     int64         `db:"due_at"`
 }
@@ -47,7 +47,7 @@ func (tx *Tx) queueMessages(ctx context.Context, event webhook.Event, subjects [
 				return err
 			}
 			rows = append(rows, messageRow{
-				WebhookID: hook, ID: m.ID, Event: event, Subjects: string(encoded), CreatedAt: micros(m.CreatedAt),
+				WebhookID: hook, ID: m.ID, Event: event, Subjects: string(encoded), CreatedAt: m.CreatedAt,
 			})
 		}
 	}
@@ -58,12 +58,11 @@ func (tx *Tx) queueMessages(ctx context.Context, event webhook.Event, subjects [
 func (s *Store) Backlogs(ctx context.Context) (map[string]webhook.Backlog, error) {
 	type backlogRow struct {
 		WebhookID string `db:"webhook_id"`
-		Messages  int64  `db:"messages"`
-		DueAt     int64  `db:"due_at"`
+		webhook.Backlog
 	}
 	backlogs := map[string]webhook.Backlog{}
 	return backlogs, eachRow(ctx, s.reader, func(r *backlogRow) error {
-		backlogs[r.WebhookID] = webhook.Backlog{Messages: r.Messages, DueAt: fromMicros(r.DueAt)}
+		backlogs[r.WebhookID] = r.Backlog
 		return nil
 	}, "SELECT webhook_id, COUNT(*) AS messages, MIN(due_at) AS due_at FROM webhook_messages GROUP BY webhook_id")
 }
@@ -97,7 +96,7 @@ func (s *Store) DueMessages(ctx context.Context, hookID string, now time.Time, l
 	messages := make([]webhook.Message, len(rows))
 	for i, r := range rows {
 		messages[i] = webhook.Message{
-			WebhookID: hookID, ID: r.ID, Event: r.Event, CreatedAt: fromMicros(r.CreatedAt), Attempts: r.Attempts,
+			WebhookID: hookID, ID: r.ID, Event: r.Event, CreatedAt: r.CreatedAt, Attempts: r.Attempts,
 		}
 		if err := json.Unmarshal([]byte(r.Subjects), &messages[i].Subjects); err != nil {
 			return nil, err
