@@ -24,13 +24,18 @@ func cleanAlias(typed string) (string, error) {
 	if err := checkCode(alias); err != nil {
 		return "", err
 	}
-	for i, r := range alias {
+	if strings.Trim(alias, ".") != alias {
+		return "", invalidAlias("An alias can hold a dot, but cannot start or end with one.")
+	}
+	previous := '/'
+	for _, r := range alias {
 		switch {
-		case isAliasLetter(r):
-		case i > 0 && isJoiner(r):
+		case isAliasLetter(r) || isSeparator(r):
+		case isJoiner(r) && !isSeparator(previous):
 		default:
-			return "", invalidAlias("An alias cannot contain %q. Use letters, digits, - and _ or emoji.", r)
+			return "", invalidAlias("An alias cannot contain %q. Use letters, digits, emoji, -, _, / and dots.", r)
 		}
+		previous = r
 	}
 	return alias, nil
 }
@@ -46,6 +51,8 @@ func checkCode(code string) error {
 		return invalidAlias("An alias can have at most %d characters.", MaxCodeLength)
 	case code[0] == '-':
 		return invalidAlias("An alias cannot start with -, which is kept for Linkfold's own pages.")
+	case code[0] == '/' || code[len(code)-1] == '/':
+		return invalidAlias("An alias can hold /, but cannot start or end with it.")
 	case isReserved(code):
 		return invalidAlias("%s is kept for Linkfold's own use.", fault.Quote(code))
 	}
@@ -75,6 +82,9 @@ func breaksPath(r rune) bool {
 func isReserved(code string) bool {
 	return strings.EqualFold(code, "graphql") || code == "robots.txt" || code == "favicon.ico"
 }
+
+// isSeparator matches what may stand between the parts of an alias.
+func isSeparator(r rune) bool { return r == '/' || r == '.' }
 
 func isAliasLetter(r rune) bool {
 	if unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r) { // letters that print as nothing

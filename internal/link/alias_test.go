@@ -33,16 +33,18 @@ func TestAliases(t *testing.T) {
 	t.Parallel()
 	core := coretest.Start(t)
 	for alias, cause := range map[string]string{
-		"a?b=c": "'?'", "graphql": "kept", "GraphQL": "kept", "-x": "start with -", "a b": "' '", "a.b": "'.'", "a/b": "'/'",
-		"a+": "+",
-		" ":  "blank", "\u3164": "contain", "\u0301a": "contain", "a\u202eb": "contain", strings.Repeat("é", 65): "64",
+		"a?b=c": "'?'", "graphql": "kept", "GraphQL": "kept", "-x": "start with -", "a b": "' '",
+		"a+": "+", "a.": "end with", ".a": "start or", "a/": "end with", "/a": "start or", "a//b": "empty part",
+		"a/../b": "dots alone", "a/\u0301": "contain", "-/a": "start with -", "robots.txt": "kept", "a/b c": "' '",
+		" ": "blank", "\u3164": "contain", "\u0301a": "contain", "a\u202eb": "contain", strings.Repeat("é", 65): "64",
 	} {
 		err := core.CreateErr(core.Admin, link.Draft{URL: example, Alias: alias})
 		coretest.Refused(t, err, fault.InvalidAlias, cause)
 	}
 	for alias, twin := range map[string]string{
 		"SALE": "Sale", "caf\u00e9": "CAFE\u0301", "Straße": "STRASSE", "短链": "短链", "हिन्दी": "हिन्दी", "❤️": "❤",
-		"👩‍👩‍👧": "👩👩👧",
+		"👩‍👩‍👧":        "👩👩👧",
+		"team/on-call": "Team/On-Call", "v1.2": "V1.2", "docs/v1.2/a.pdf": "DOCS/v1.2/a.PDF",
 		"a_b-9": "A_B-9", strings.Repeat("🎉", 64): strings.Repeat("🎉", 64),
 	} {
 		l := core.Create(core.Admin, link.Draft{URL: example + "x", Alias: alias})
