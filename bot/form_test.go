@@ -12,7 +12,7 @@ import (
 
 func TestTheFormHasEveryOption(t *testing.T) {
 	w := start(t)
-	expect.Value(w.Domains.Add(t.Context(), w.Admin, "second.example", domain.FallbackPatch{}))
+	expect.Value(w.Domains.Add(t.Context(), w.Admin, "second.example", domain.Patch{}))
 	w.member.Submit(w.form(""), typed{
 		"url": " example.com/page ", "alias": "plan", "domain": "second.example", "title": "Q3 plan",
 		"tags": "a, b", "expiresAt": "2w",

@@ -52,7 +52,7 @@ func readManifest(t *testing.T, out harness.Output) (m manifest) {
 
 func TestManifest(t *testing.T) {
 	w := start(t, "--base-url", "https://go.example.com")
-	expect.Value(w.Domains.Add(t.Context(), w.Admin, "second.example:8443", domain.FallbackPatch{}))
+	expect.Value(w.Domains.Add(t.Context(), w.Admin, "second.example:8443", domain.Patch{}))
 	m := readManifest(t, w.Site.Run(t, "slack", "manifest", "--slack-command", "go"))
 	if m.Settings.SocketMode || m.Features.Commands[0].Command != "/go" ||
 		m.Features.Commands[0].URL != "https://go.example.com/-/slack/commands" ||

@@ -67,7 +67,7 @@ func TestPayloadsHaveSlacksTypes(t *testing.T) {
 	} {
 		w.member.Say(text)
 	}
-	expect.Value(w.Domains.Add(t.Context(), w.Admin, "second.example", domain.FallbackPatch{}))
+	expect.Value(w.Domains.Add(t.Context(), w.Admin, "second.example", domain.Patch{}))
 	w.member.Submit(w.form(""), typed{"url": "nothing"})
 	w.form("edit plan")
 	w.member.OpenHome()

@@ -43,14 +43,14 @@ func (m mutation) UnblockHost(ctx context.Context, host string) (model.DeletePay
 	return deletePayload(host, m.Domains.UnblockHost(ctx, actorOf(ctx), host))
 }
 
-func toFallbackPatch(input model.FallbacksInput) domain.FallbackPatch {
+func toFallbackPatch(input model.FallbacksInput) domain.Patch {
 	given := func(url graphql.Omittable[*string]) *string {
 		if !url.IsSet() {
 			return nil
 		}
 		return new(orZero(url.Value()))
 	}
-	return domain.FallbackPatch{
+	return domain.Patch{
 		RootURL: given(input.RootURL), NotFoundURL: given(input.NotFoundURL), ExpiredURL: given(input.ExpiredURL),
 	}
 }

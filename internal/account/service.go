@@ -36,6 +36,8 @@ type Store interface {
 	ChangeAccounts(ctx context.Context, fn func(Tx) error) error
 
 	Users(ctx context.Context) ([]User, error)
+	// EnabledUsers is Service.Colleagues, for a folded part of a name.
+	EnabledUsers(ctx context.Context, part string, limit int) ([]User, error)
 	// Identities returns every user's outside identities, by user ID.
 	Identities(ctx context.Context) (map[int64][]Identity, error)
 	// RenameIdentity gives an identity a new subject, and reports whether there was one to rename.

@@ -9,6 +9,7 @@ import (
 
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
+	"linkfold/internal/sharing"
 	"linkfold/internal/webaddr"
 )
 
@@ -22,6 +23,21 @@ type Domain struct {
 	// URL is the base URL's scheme and Name.
 	URL string
 	Fallbacks
+	// DefaultSharing is for a new link whose maker does not choose. A change to it leaves existing links alone.
+	DefaultSharing sharing.Level
+}
+
+// Patch edits a Domain. A nil field is left alone, and an empty URL is cleared.
+type Patch struct {
+	RootURL, NotFoundURL, ExpiredURL *string
+	DefaultSharing                   *sharing.Level
+}
+
+func (d *directory) apply(domain *Domain, patch Patch) error {
+	if patch.DefaultSharing != nil {
+		domain.DefaultSharing = *patch.DefaultSharing
+	}
+	return d.applyFallbacks(domain, patch)
 }
 
 // IsDefault reports whether this is the domain of the base URL.
@@ -124,7 +140,7 @@ func (s *Service) Lookup(ctx context.Context, host string) (*Domain, error) {
 func IDOf(host string) int32 { return int32(crc32.ChecksumIEEE([]byte(host))>>1) | 1 }
 
 // Add registers a further short domain. Admins only.
-func (s *Service) Add(ctx context.Context, actor account.Actor, name string, patch FallbackPatch) (Domain, error) {
+func (s *Service) Add(ctx context.Context, actor account.Actor, name string, patch Patch) (Domain, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return Domain{}, err
 	}
@@ -147,7 +163,7 @@ func (s *Service) Add(ctx context.Context, actor account.Actor, name string, pat
 		if other := d.byID[domain.ID]; other != nil {
 			return fault.Invalid("name", "%s would get the same ID as %s. Choose another name.", host, other.Name)
 		}
-		if err := d.applyFallbacks(&domain, patch); err != nil {
+		if err := d.apply(&domain, patch); err != nil {
 			return err
 		}
 		return tx.AddDomain(ctx, domain)
@@ -155,8 +171,9 @@ func (s *Service) Add(ctx context.Context, actor account.Actor, name string, pat
 	return domain, err
 }
 
-// Update changes the fallback URLs of a domain, the default one included. Admins only.
-func (s *Service) Update(ctx context.Context, actor account.Actor, name string, patch FallbackPatch) (Domain, error) {
+// Update changes the fallback URLs or the default sharing of a domain, the default one included.
+// Admins only.
+func (s *Service) Update(ctx context.Context, actor account.Actor, name string, patch Patch) (Domain, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return Domain{}, err
 	}
@@ -166,7 +183,7 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, name string, 
 		if err != nil {
 			return err
 		}
-		if err := d.applyFallbacks(&domain, patch); err != nil {
+		if err := d.apply(&domain, patch); err != nil {
 			return err
 		}
 		return tx.SaveDomain(ctx, domain)

@@ -19,7 +19,7 @@ func visit(t *testing.T, c *coretest.Core, host, path string) link.Answer {
 	return expect.Value(c.Links.Visit(t.Context(), target, &link.Visitor{Host: host}, c.Clock.Now()))
 }
 
-func add(t *testing.T, c *coretest.Core, name string, patch domain.FallbackPatch) error {
+func add(t *testing.T, c *coretest.Core, name string, patch domain.Patch) error {
 	return expect.ErrorOf(c.Domains.Add(t.Context(), c.Admin, name, patch))
 }
 
@@ -33,7 +33,7 @@ func TestEachDomainHasItsOwnCodesAndFallbacks(t *testing.T) {
 	nodes := coretest.TwoNodes(t)
 	c := nodes[0]
 	want := domain.Fallbacks{RootURL: example + "root", NotFoundURL: example + "unknown", ExpiredURL: example + "gone"}
-	expect.NoError(t, add(t, c, "https://Bücher.example/", domain.FallbackPatch{
+	expect.NoError(t, add(t, c, "https://Bücher.example/", domain.Patch{
 		RootURL: &want.RootURL, NotFoundURL: &want.NotFoundURL, ExpiredURL: &want.ExpiredURL,
 	}))
 	const host = "xn--bcher-kva.example"
@@ -48,7 +48,7 @@ func TestEachDomainHasItsOwnCodesAndFallbacks(t *testing.T) {
 	expect.Equal(t, "fallbacks", c.Domains.FallbacksOf(host), want)
 	expect.Equal(t, "the default's fallbacks", c.Domains.FallbacksOf("other.example"), domain.Fallbacks{})
 
-	expect.Value(c.Domains.Update(t.Context(), c.Admin, host, domain.FallbackPatch{RootURL: new("")}))
+	expect.Value(c.Domains.Update(t.Context(), c.Admin, host, domain.Patch{RootURL: new("")}))
 	want.RootURL = ""
 	expect.Equal(t, "fallbacks with one cleared", c.Domains.FallbacksOf(host), want)
 }
@@ -57,16 +57,16 @@ func TestAddingAndRemovingDomains(t *testing.T) {
 	t.Parallel()
 	c, ctx := coretest.Start(t), t.Context()
 	const host = "short.example"
-	expect.NoError(t, add(t, c, host, domain.FallbackPatch{}))
+	expect.NoError(t, add(t, c, host, domain.Patch{}))
 	c.Create(c.Admin, link.Draft{URL: example, Domain: host})
 
 	unknown := link.Draft{URL: example, Domain: "unknown.example"}
 	coretest.Refused(t, create(t, c, unknown), fault.InvalidInput, "unknown.example")
-	coretest.Refused(t, add(t, c, host, domain.FallbackPatch{}), fault.InvalidInput, "already")
-	loop := domain.FallbackPatch{NotFoundURL: new("loop.example/404")}
+	coretest.Refused(t, add(t, c, host, domain.Patch{}), fault.InvalidInput, "already")
+	loop := domain.Patch{NotFoundURL: new("loop.example/404")}
 	coretest.Refused(t, add(t, c, "loop.example", loop), fault.InvalidURL, "circles")
 	coretest.Refused(t, c.Domains.Remove(ctx, c.Admin, host), fault.InvalidInput, "has had links")
-	expect.NoError(t, add(t, c, "typo.example", domain.FallbackPatch{}))
+	expect.NoError(t, add(t, c, "typo.example", domain.Patch{}))
 	expect.NoError(t, c.Domains.Remove(ctx, c.Admin, "typo.example"))
 	expect.Equal(t, "domains", len(expect.Value(c.Domains.List(ctx, c.Admin))), 2)
 }

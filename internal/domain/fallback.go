@@ -13,11 +13,6 @@ type Fallbacks struct {
 	RootURL, NotFoundURL, ExpiredURL string
 }
 
-// FallbackPatch edits Fallbacks. A nil field leaves its URL alone, and an empty one clears it.
-type FallbackPatch struct {
-	RootURL, NotFoundURL, ExpiredURL *string
-}
-
 // FallbackProblems says of each of a domain's Fallbacks why visitors are not sent there now.
 type FallbackProblems struct {
 	RootURL, NotFoundURL, ExpiredURL Problem
@@ -57,7 +52,7 @@ func (s *Service) FallbacksOf(host string) Fallbacks {
 }
 
 // applyFallbacks checks each given URL and writes it to domain, which may be one that is about to be added.
-func (d *directory) applyFallbacks(domain *Domain, patch FallbackPatch) error {
+func (d *directory) applyFallbacks(domain *Domain, patch Patch) error {
 	d = d.including(domain)
 	set := func(field string, fallback, typed *string) error {
 		if typed == nil {

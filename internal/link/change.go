@@ -19,14 +19,63 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, key Key, patc
 	if actor.MayWrite() == nil && slices.Contains(patch.Fields, FieldPassword) {
 		_, _ = cleaner.hashPassword(patch.Values.Password)
 	}
-	return s.change(ctx, actor, key, Edited, func(l *Link, now time.Time) error {
-		return l.edit(&patch, cleaner, now)
+	recipient, recipientErr := s.recipientOf(ctx, &patch)
+	// An edit of nothing is still an edit, to which colleagues may have a right.
+	request := changeRequest{key: key, action: Edited, fields: append([]Field{}, patch.Fields...)}
+	if slices.Equal(patch.Fields, []Field{FieldOwner}) {
+		request.action = HandedOver
+	}
+	return s.change(ctx, actor, request, func(l *Link, now time.Time) error {
+		mistakes := errors.Join(recipientErr, l.edit(&patch, cleaner, now))
+		if recipient == nil || recipient.ID == l.Owner.ID {
+			return mistakes
+		}
+		l.Owner = *recipient
+		return errors.Join(mistakes, recipient.CheckEnabled(string(FieldOwner)))
 	})
+}
+
+// recipientOf returns the user to whom a patch gives the link, or nil.
+func (s *Service) recipientOf(ctx context.Context, patch *Patch) (*account.User, error) {
+	if !slices.Contains(patch.Fields, FieldOwner) {
+		return nil, nil
+	}
+	users, err := s.config.Store.UsersByID(ctx, []int64{patch.Values.OwnerID})
+	if err != nil {
+		return nil, err
+	}
+	recipient, exists := users[patch.Values.OwnerID]
+	if !exists {
+		return nil, fault.Invalid(string(FieldOwner), "There is no such user to give the link to.")
+	}
+	return &recipient, nil
+}
+
+// PutBackDestination gives a link the destination that it had before one of the events that History shows the actor.
+// That is an edit like any other.
+func (s *Service) PutBackDestination(ctx context.Context, actor account.Actor, key Key, version int) (*Link, error) {
+	l, err := s.Get(ctx, actor, key)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.checkChange(actor, []Field{FieldURL}, s.config.Now()); err != nil {
+		return nil, err
+	}
+	histories, err := s.History(ctx, actor, []*Link{l}, MaxHistory)
+	if err != nil {
+		return nil, err
+	}
+	for _, event := range histories[0] {
+		if earlier := event.EarlierDestination(); event.Version == version && earlier != "" {
+			return s.Update(ctx, actor, key, PatchOf(Draft{URL: earlier}))
+		}
+	}
+	return nil, fault.Invalid("version", "The history holds no earlier destination for that change.")
 }
 
 // Archive takes a link out of service. Visitors get 410 until it is restored.
 func (s *Service) Archive(ctx context.Context, actor account.Actor, key Key) (*Link, error) {
-	return s.change(ctx, actor, key, ArchivedLink, func(l *Link, now time.Time) error {
+	return s.change(ctx, actor, changeRequest{key: key, action: ArchivedLink}, func(l *Link, now time.Time) error {
 		l.ArchivedAt = cmp.Or(l.ArchivedAt, now)
 		return nil
 	})
@@ -37,7 +86,7 @@ func (s *Service) TakeDown(ctx context.Context, actor account.Actor, key Key) (*
 	if err := actor.MayAdminister(); err != nil {
 		return nil, err
 	}
-	return s.change(ctx, actor, key, TakenDown, func(l *Link, now time.Time) error {
+	return s.change(ctx, actor, changeRequest{key: key, action: TakenDown}, func(l *Link, now time.Time) error {
 		l.ArchivedAt, l.TakenDown = cmp.Or(l.ArchivedAt, now), true
 		return nil
 	})
@@ -46,7 +95,7 @@ func (s *Service) TakeDown(ctx context.Context, actor account.Actor, key Key) (*
 // Restore brings an archived or expired link back. An expiry that has passed is cleared unless renewal gives a
 // new one. A used-up link needs a limit above what it has spent, or none. Of renewal, only those two options count.
 func (s *Service) Restore(ctx context.Context, actor account.Actor, key Key, renewal Patch) (*Link, error) {
-	return s.change(ctx, actor, key, Restored, func(l *Link, now time.Time) error {
+	return s.change(ctx, actor, changeRequest{key: key, action: Restored}, func(l *Link, now time.Time) error {
 		if passed(l.ExpiresAt, now) {
 			l.ExpiresAt = time.Time{}
 		}
@@ -82,31 +131,43 @@ func (l *Link) edit(patch *Patch, cleaner *cleaner, now time.Time) error {
 	return errors.Join(mistakes, l.checkUsable(&before, now))
 }
 
+// changeRequest is what an actor asks to do to a link.
+type changeRequest struct {
+	key    Key
+	action Action
+	// fields are those that an edit names. They are nil for a change that only those who manage the link may make.
+	fields []Field
+}
+
 // change is the one way in which an actor alters a link, apart from Delete and a hand-over. mutate changes a copy of
 // the link, and may run more than once.
 func (s *Service) change(
-	ctx context.Context, actor account.Actor, key Key, action Action, mutate func(l *Link, now time.Time) error,
+	ctx context.Context, actor account.Actor, request changeRequest, mutate func(l *Link, now time.Time) error,
 ) (*Link, error) {
 	var after Link
-	err := s.withLocked(ctx, actor, key, func(tx Tx, before *Link) error {
+	err := s.withLocked(ctx, actor, request.key, request.fields, func(tx Tx, before *Link) error {
 		after = *before
 		now := s.timestamp()
 		if err := mutate(&after, now); err != nil {
 			return err
 		}
 		var write Write
-		write.replace(before, &after, Event{At: now, User: actor.User, Door: actor.Door, Action: action})
+		write.replace(before, &after, Event{At: now, User: actor.User, Door: actor.Door, Action: request.action})
+		write.notify(before, &after)
 		return tx.Write(ctx, write)
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.fillDerived(&after, s.config.Now())
+	s.fillDerived(&after, actor, s.config.Now())
 	return &after, nil
 }
 
-// withLocked runs write in a transaction that has locked a link, if the actor may change that link.
-func (s *Service) withLocked(ctx context.Context, actor account.Actor, key Key, write func(Tx, *Link) error) error {
+// withLocked runs write in a transaction that has locked a link, if the actor may change that link. fields are as in a
+// changeRequest.
+func (s *Service) withLocked(
+	ctx context.Context, actor account.Actor, key Key, fields []Field, write func(Tx, *Link) error,
+) error {
 	if err := actor.MayWrite(); err != nil {
 		return err
 	}
@@ -114,13 +175,14 @@ func (s *Service) withLocked(ctx context.Context, actor account.Actor, key Key, 
 	defer s.config.Cache.Invalidate([]Key{key})
 	return s.config.Store.Transact(ctx, func(tx Tx) error {
 		links, err := tx.Lock(ctx, []Key{key})
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case len(links) == 0 || !links[0].visibleTo(actor):
+		}
+		if len(links) == 0 {
 			return notFound()
-		case links[0].TakenDown && !actor.IsAdmin():
-			return fault.New(fault.Forbidden, "", "An admin took this link down, and only an admin can change it.")
+		}
+		if err := links[0].checkChange(actor, fields, s.config.Now()); err != nil {
+			return err
 		}
 		return write(tx, links[0])
 	})

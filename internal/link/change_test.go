@@ -145,8 +145,8 @@ func TestOnlyAdminsAdminister(t *testing.T) {
 	for _, err := range []error{
 		expect.ErrorOf(core.Links.JoinIdentity(ctx, editor, account.Identity{Provider: account.Slack, Subject: "U1"},
 			core.Admin.User.ID)),
-		expect.ErrorOf(core.Domains.Add(ctx, editor, "short.example", domain.FallbackPatch{})),
-		expect.ErrorOf(core.Domains.Update(ctx, editor, "", domain.FallbackPatch{})),
+		expect.ErrorOf(core.Domains.Add(ctx, editor, "short.example", domain.Patch{})),
+		expect.ErrorOf(core.Domains.Update(ctx, editor, "", domain.Patch{})),
 		expect.ErrorOf(core.Domains.BlockHost(ctx, editor, "example.com", "")),
 		expect.ErrorOf(core.Domains.BlockedHosts(ctx, editor)),
 		expect.ErrorOf(core.Links.TakeDown(ctx, editor, l.Key)),

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"linkfold/internal/account"
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 )
@@ -18,12 +19,15 @@ type newLink struct {
 	// link is what was asked for, and result the answer.
 	link   *Link
 	result Result
+	actor  account.Actor
 	// existingKey is the key of the link that an earlier call with the same idempotency key made. While it is set, it
 	// stands in for result, which loadExisting fills in.
 	existingKey *Key
 
 	// hasOwnCode is set for a code that the caller gave, which cannot be swapped for another.
 	hasOwnCode bool
+	// isPlain is set when nothing but a link to the URL was asked for.
+	isPlain bool
 	// reusableDigest finds a plain link to the same URL. It is zero if this input must get a link of its own.
 	reusableDigest Digest
 	// idempotencyDigest finds the link that the same idempotency key has made. It is zero if the input has no such key.

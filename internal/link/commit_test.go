@@ -15,7 +15,7 @@ import (
 func TestOnlyADomainsFirstLinkTakesTheLock(t *testing.T) {
 	t.Parallel()
 	core, ctx := coretest.Start(t), t.Context()
-	expect.Value(core.Domains.Add(ctx, core.Admin, "further.test", domain.FallbackPatch{}))
+	expect.Value(core.Domains.Add(ctx, core.Admin, "further.test", domain.Patch{}))
 	locks := func(name string) bool {
 		before := expect.Value(core.Store.Setting(ctx, "administration_lock"))
 		core.Create(core.Admin, link.Draft{URL: example, Domain: name, ForceNew: true})
@@ -32,7 +32,7 @@ func TestADomainIsRemovedOrGetsItsLink(t *testing.T) {
 	admin := nodes[0].Admin
 	for round := range 15 {
 		name := fmt.Sprintf("d%d.test", round)
-		expect.Value(nodes[1].Domains.Add(ctx, admin, name, domain.FallbackPatch{}))
+		expect.Value(nodes[1].Domains.Add(ctx, admin, name, domain.Patch{}))
 		var removeErr, createErr error
 		expect.AtOnce(2, func(i int) {
 			if i == 0 {
@@ -53,7 +53,7 @@ func TestADomainIsRemovedOrGetsItsLink(t *testing.T) {
 func TestOnlyTheLinksOnARemovedDomainAreRefused(t *testing.T) {
 	t.Parallel()
 	core, ctx := coretest.Start(t), t.Context()
-	gone := expect.Value(core.Domains.Add(ctx, core.Admin, "gone.test", domain.FallbackPatch{}))
+	gone := expect.Value(core.Domains.Add(ctx, core.Admin, "gone.test", domain.Patch{}))
 	// The peer starts before the removal, which is not logged, so it never hears of it.
 	links := core.Peer(coretest.Options{}).Links
 	expect.NoError(t, core.Store.ChangeDomains(ctx, func(tx domain.Tx) error { return tx.RemoveDomain(ctx, gone.ID) }))

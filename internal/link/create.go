@@ -8,6 +8,7 @@ import (
 
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
+	"linkfold/internal/sharing"
 	"linkfold/internal/throttle"
 	"linkfold/internal/webaddr"
 )
@@ -63,7 +64,7 @@ func (s *Service) CreateMany(ctx context.Context, actor account.Actor, drafts []
 		if err != nil {
 			n.fail(errors.Join(err, n.errIfNew))
 		} else {
-			n.setDigests(actor, &drafts[i])
+			n.setDigests(&drafts[i])
 		}
 	}
 	if err := s.enqueue(ctx, batch); err != nil {
@@ -111,7 +112,7 @@ func takeCreates[K comparable](allowance *throttle.Throttle[K], caller K, n int,
 // prepare checks a draft and turns it into a link that lacks only its code and creation time. If fields are at
 // fault, the error joins their mistakes and the link holds the other fields. After any other error the link is nil.
 func (s *Service) prepare(ctx context.Context, actor account.Actor, draft *Draft, cleaner *cleaner) (*newLink, error) {
-	if actor.Publishable() && (!draft.isPlain() || draft.IdempotencyKey != "") {
+	if actor.Publishable() && (!draft.isPlain(sharing.Private) || draft.IdempotencyKey != "") {
 		const onlyPlain = "A publishable key can only create plain links: give a URL and no option."
 		return &newLink{}, fault.New(fault.Forbidden, "", onlyPlain)
 	}
@@ -131,21 +132,30 @@ func (s *Service) prepare(ctx context.Context, actor account.Actor, draft *Draft
 	}
 	settingsErr := cleaner.apply(&l.Settings, draft, allFields)
 	l.EndsAt = l.ExpiresAt
+	// What the public makes with a publishable key stays out of the team's directory.
+	usual := home.DefaultSharing
+	if actor.Publishable() {
+		usual = sharing.Private
+	}
+	if draft.Sharing == nil {
+		l.Sharing = usual
+	}
 	isListed := func(host string) bool { return slices.Contains(actor.Key.Hosts, host) }
 	if actor.Publishable() && l.URL != "" && !webaddr.IsWithin(l.URL, isListed) {
 		host := fault.Quote(webaddr.HostnameOf(l.URL))
 		hostErr = fault.New(fault.InvalidURL, "url", "This publishable key cannot link to %s.", host)
 	}
-	return &newLink{link: l, hasOwnCode: l.IsAlias}, errors.Join(keyErr, hostErr, domainErr, aliasErr, settingsErr)
+	n := &newLink{link: l, actor: actor, hasOwnCode: l.IsAlias, isPlain: draft.isPlain(usual)}
+	return n, errors.Join(keyErr, hostErr, domainErr, aliasErr, settingsErr)
 }
 
 // setDigests notes by which digests the link may turn out to exist.
-func (n *newLink) setDigests(actor account.Actor, draft *Draft) {
+func (n *newLink) setDigests(draft *Draft) {
 	if draft.IdempotencyKey != "" {
 		n.idempotencyDigest = idempotencyDigest(n.link.Owner.ID, draft.IdempotencyKey)
 	}
-	if draft.isPlain() {
-		n.reusableDigest = reusableDigest(n.link, actor)
+	if n.isPlain {
+		n.reusableDigest = reusableDigest(n.link, n.actor)
 	}
 }
 
@@ -168,7 +178,7 @@ func (s *Service) results(ctx context.Context, batch []*newLink) []Result {
 	for i, n := range batch {
 		results[i] = n.result
 		if n.result.Link != nil {
-			s.fillDerived(n.result.Link, now)
+			s.fillDerived(n.result.Link, n.actor, now)
 		}
 	}
 	return results

@@ -108,7 +108,7 @@ func TestPublishableKey(t *testing.T) {
 func TestAnOwnHostIsKnownWithAPortOrADot(t *testing.T) {
 	t.Parallel()
 	core := coretest.StartWith(t, coretest.Options{BaseURL: "http://go.example:8080"})
-	expect.Value(core.Domains.Add(t.Context(), core.Admin, "a.example", domain.FallbackPatch{}))
+	expect.Value(core.Domains.Add(t.Context(), core.Admin, "a.example", domain.Patch{}))
 	for _, own := range []string{"a.example:8080/x", "a.example.:8080/x", "a.example../x", "http://go.example.:8080/x"} {
 		coretest.Refused(t, core.CreateErr(core.Admin, link.Draft{URL: own}), fault.InvalidURL, "short link")
 	}

@@ -16,7 +16,7 @@ func (s *Service) Delete(ctx context.Context, actor account.Actor, key Key) erro
 	keys := []Key{key}
 	task := job.Task{TaskID: job.TaskID{Code: key.Code, DomainID: key.DomainID, Kind: eraseTask}}
 	erased := false
-	err := s.withLocked(ctx, actor, key, func(tx Tx, l *Link) (err error) {
+	err := s.withLocked(ctx, actor, key, nil, func(tx Tx, l *Link) (err error) {
 		erased, err = tx.StartErasing(ctx, key)
 		if err == nil && !erased {
 			err = tx.PutTask(ctx, task)

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -44,9 +45,29 @@ type Change struct {
 	Field string `json:"field"`
 	From  string `json:"from,omitempty"`
 	To    string `json:"to,omitempty"`
+	// WholeFrom is an earlier destination that is too long for From, so that it can be put back.
+	WholeFrom string `json:"wholeFrom,omitempty"`
 }
 
-// History returns the latest events of each link, newest first, in a fixed number of statements.
+// ownerChange is the Field of a Change of owner, whose values are names.
+const ownerChange = "owner"
+
+// clipped ends a value that was cut short.
+const clipped = "…"
+
+// EarlierDestination returns the destination that the event replaced, or "" if it replaced none that is known.
+func (e Event) EarlierDestination() string {
+	for _, change := range e.Changes {
+		earlier := cmp.Or(change.WholeFrom, change.From)
+		if Field(change.Field) == FieldURL && !strings.HasSuffix(earlier, clipped) {
+			return earlier
+		}
+	}
+	return ""
+}
+
+// History returns the latest events of each link, newest first, in a fixed number of statements. A colleague is not
+// told what was a secret at the time.
 func (s *Service) History(ctx context.Context, actor account.Actor, links []*Link, limit int) ([][]Event, error) {
 	if err := actor.MayRead(); err != nil {
 		return nil, err
@@ -55,7 +76,7 @@ func (s *Service) History(ctx context.Context, actor account.Actor, links []*Lin
 		return nil, fault.Invalid("first", "Ask for 0 to %d events.", MaxHistory)
 	}
 	for _, l := range links {
-		if !l.visibleTo(actor) {
+		if !l.VisibleTo(actor) {
 			return nil, notFound()
 		}
 	}
@@ -75,6 +96,9 @@ func (s *Service) History(ctx context.Context, actor account.Actor, links []*Lin
 		events = append(append(events, stored[l.Key]...),
 			Event{Key: l.Key, At: l.CreatedAt, User: account.User{ID: l.CreatorID}, Door: l.Door, Action: Created})
 		histories[i] = events[:min(limit, len(events))]
+		if rights := l.rightsOf(actor, s.config.Now()); !rights.CanManage {
+			hideEarlierSecrets(histories[i], rights.DestinationHidden)
+		}
 		for _, event := range histories[i] {
 			userIDs = append(userIDs, event.User.ID)
 		}
@@ -96,9 +120,14 @@ func (l *Link) archiveJobEvent() Event {
 func differences(before, after *Link) []Change {
 	var changes []Change
 	add := func(field Field, from, to string) {
-		if from != to {
-			changes = append(changes, Change{Field: string(field), From: clip(from), To: clip(to)})
+		if from == to {
+			return
 		}
+		change := Change{Field: string(field), From: clip(from), To: clip(to)}
+		if field == FieldURL && change.From != from {
+			change.WholeFrom = from
+		}
+		changes = append(changes, change)
 	}
 	for _, o := range options {
 		from, to := o.text(&before.Settings), o.text(&after.Settings)
@@ -108,7 +137,7 @@ func differences(before, after *Link) []Change {
 		}
 		add(o.field, from, to)
 	}
-	add("owner", before.Owner.Name, after.Owner.Name)
+	add(ownerChange, before.Owner.Name, after.Owner.Name)
 	return changes
 }
 
@@ -118,5 +147,5 @@ func clip(value string) string {
 	if len(value) <= most {
 		return value
 	}
-	return strings.ToValidUTF8(value[:most], "") + "…"
+	return strings.ToValidUTF8(value[:most], "") + clipped
 }

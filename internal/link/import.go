@@ -24,6 +24,8 @@ type Record struct {
 	Code string
 	// AnyCase makes Code match in any letter case, as an alias does.
 	AnyCase bool
+	// IgnoresHyphens makes Code match in any letter case, and with or without hyphens.
+	IgnoresHyphens bool
 	// OldHost is the host on which the code used to be, in canonical form. If that is no domain here yet, the
 	// link will keep answering there once it is.
 	OldHost string
@@ -125,7 +127,8 @@ func (s *Service) prepareRecords(ctx context.Context, actor account.Actor, recor
 func (s *Service) applyRecord(n *newLink, actor account.Actor, record *Record, now time.Time) error {
 	l := n.link
 	if record.Code != "" {
-		l.Code, l.IsAlias, n.hasOwnCode = strings.TrimSpace(record.Code), record.AnyCase, true
+		l.Code, n.hasOwnCode = strings.TrimSpace(record.Code), true
+		l.IsAlias, l.IgnoresHyphens = record.AnyCase || record.IgnoresHyphens, record.IgnoresHyphens
 		if err := checkCode(l.Code); err != nil {
 			return err
 		}
@@ -146,7 +149,7 @@ func (s *Service) applyRecord(n *newLink, actor account.Actor, record *Record, n
 	if record.CreatedAt == nil {
 		l.CreatedAt = s.creationTime(now)
 	}
-	n.setDigests(actor, &record.Draft)
+	n.setDigests(&record.Draft)
 	// A link with a past is not the plain link that shortening its URL would have made.
 	if n.hasOwnCode || record.CreatedAt != nil || l.Clicks+l.BotClicks > 0 || l.HasPassword() || l.IsArchived() {
 		n.reusableDigest = Digest{}

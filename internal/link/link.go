@@ -51,6 +51,8 @@ type Link struct {
 	CreatedAt time.Time
 	// IsAlias marks a code that someone chose, which is found in any letter case.
 	IsAlias bool
+	// IgnoresHyphens marks an imported alias that is also found with or without any hyphens.
+	IgnoresHyphens bool
 	// Spent is how much of MaxClicks is gone.
 	Spent      int
 	ArchivedAt time.Time
@@ -62,6 +64,8 @@ type Link struct {
 	// Domain, ShortURL, QRURL and Status are worked out when the link is read.
 	Domain, ShortURL, QRURL string
 	Status                  Status
+	// Rights are those of the actor who read it.
+	Rights
 
 	Internal
 }
@@ -110,13 +114,9 @@ func (l *Link) updateEndsAt(now time.Time) {
 	}
 }
 
-func (l *Link) visibleTo(actor account.Actor) bool {
-	return actor.ReachesAllLinks() || l.Owner.ID == actor.User.ID
-}
-
 func passed(deadline, now time.Time) bool { return !deadline.IsZero() && !now.Before(deadline) }
 
-// notFound is also the answer for another member's link, so that the two cannot be told apart.
+// notFound is also the answer for another member's private link, so that the two cannot be told apart.
 func notFound() error { return fault.New(fault.NotFound, "", "There is no such link.") }
 
 // convert returns what f makes of each item.

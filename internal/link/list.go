@@ -30,7 +30,7 @@ const (
 // Current is for a Filter only. It selects the links outside the archive, even in a Walk.
 const Current Status = "CURRENT"
 
-// Filter narrows a list. The zero Filter is every link that the actor reaches, outside the archive.
+// Filter narrows a list. The zero Filter is every link that the actor manages, outside the archive.
 type Filter struct {
 	// Search holds words that must all occur in the code, title, tags or destination, in any letter case and with or
 	// without accents. If it is a link's code, short link or destination, that link comes first in every order.
@@ -46,6 +46,8 @@ type Filter struct {
 	Domain string
 	// OwnerID narrows the list to one user's links.
 	OwnerID int64
+	// Team selects the links that are shared with the team, whoever owns them.
+	Team bool
 }
 
 // Selection is a Filter that has been checked, normalised and narrowed to what the actor reaches.
@@ -60,9 +62,16 @@ type Selection struct {
 	Status Status
 	// IncludeArchived applies the selection to the archive as well as to the live links.
 	IncludeArchived bool
-	Now             time.Time
+	// Team keeps to the links that are shared.
+	Team bool
+	// ColleagueID is set when the selection reaches beyond the links that this user manages. A destination that is
+	// hidden from them must then not decide what matches.
+	ColleagueID int64
+	Now         time.Time
 	// Nothing is set when no link can match.
 	Nothing bool
+
+	actor account.Actor
 }
 
 // Position is a place in an order. It stays valid while links come and go.
@@ -165,7 +174,7 @@ func (s *Service) Count(ctx context.Context, actor account.Actor, filter Filter)
 func (s *Service) list(ctx context.Context, of Selection, order Order, after *Position, limit int) ([]*Link, error) {
 	links, err := s.config.Store.ListLinks(ctx, of, order, after, limit)
 	for _, l := range links {
-		s.fillDerived(l, of.Now)
+		s.fillDerived(l, of.actor, of.Now)
 	}
 	return links, err
 }
@@ -175,8 +184,15 @@ func (s *Service) Select(ctx context.Context, actor account.Actor, filter Filter
 	if err := actor.MayRead(); err != nil {
 		return Selection{}, err
 	}
-	selection := Selection{OwnerID: filter.OwnerID, Tag: text.Fold(filter.Tag), Status: filter.Status, Now: s.timestamp()}
-	if !actor.ReachesAllLinks() {
+	selection := Selection{
+		OwnerID: filter.OwnerID, Tag: text.Fold(filter.Tag), Status: filter.Status, Team: filter.Team,
+		Now: s.timestamp(), actor: actor,
+	}
+	switch {
+	case actor.ReachesAllLinks():
+	case filter.Team:
+		selection.ColleagueID = actor.User.ID
+	default:
 		selection.Nothing = filter.OwnerID != 0 && filter.OwnerID != actor.User.ID
 		selection.OwnerID = actor.User.ID
 	}

@@ -72,7 +72,7 @@ func TestFilters(t *testing.T) {
 	t.Parallel()
 	core, ctx := coretest.Start(t), t.Context()
 	now := core.Clock.Now()
-	expect.Value(core.Domains.Add(ctx, core.Admin, "short.example", domain.FallbackPatch{}))
+	expect.Value(core.Domains.Add(ctx, core.Admin, "short.example", domain.Patch{}))
 	for _, draft := range []link.Draft{
 		{Alias: "Menu", URL: example + "Food/100%25", Title: "CAFÉ Crème", Tags: []string{"Food"}},
 		{Alias: "chinese", URL: example + "短链", Domain: "short.example"},

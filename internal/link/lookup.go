@@ -34,8 +34,8 @@ func (s *Service) GetMany(ctx context.Context, actor account.Actor, keys []Key) 
 	}
 	links, now := make([]*Link, len(keys)), s.config.Now()
 	for i, key := range keys {
-		if l := found[key]; l != nil && l.visibleTo(actor) {
-			s.fillDerived(l, now)
+		if l := found[key]; l != nil && l.VisibleTo(actor) {
+			s.fillDerived(l, actor, now)
 			links[i] = l
 		}
 	}
@@ -80,8 +80,10 @@ func (s *Service) ShortURL(key Key) string {
 	return s.config.Domains.ByID(key.DomainID).URL + "/" + webaddr.EscapePath(key.Code)
 }
 
-// fillDerived fills in the fields that depend on the moment and on the domains.
-func (s *Service) fillDerived(l *Link, now time.Time) {
+// fillDerived fills in the fields that depend on the actor, the moment and the domains. Every link passes through it
+// on its way out of the core.
+func (s *Service) fillDerived(l *Link, actor account.Actor, now time.Time) {
+	l.limitTo(actor, now)
 	home, path := s.config.Domains.ByID(l.DomainID), webaddr.EscapePath(l.Code)
 	l.Status = l.statusAt(now)
 	l.Domain = home.Name

@@ -2,7 +2,7 @@ package link
 
 // This file describes a link's options. Create, edit, history, import, export and the forms all work from it.
 //
-// To add a switch or a choice, give Switches a field and the table switches a row. To add any other option, give
+// To add a switch, give Switches a field and the table switches a row. To add any other option, give
 // Settings and Draft a field each and the table options a row.
 
 import (
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"linkfold/internal/fault"
+	"linkfold/internal/sharing"
 	"linkfold/internal/text"
 )
 
@@ -28,6 +29,7 @@ type Settings struct {
 	ExpiresAt    time.Time
 	MaxClicks    int
 	PasswordHash string
+	Sharing      sharing.Level
 	Switches
 	Rules []Rule
 }
@@ -42,10 +44,17 @@ type Draft struct {
 	ExpiresAt  *time.Time
 	MaxClicks  *int
 	Password   string
+	// Sharing is nil for the domain's default. In a Patch, nil makes the link private.
+	Sharing *sharing.Level
 	Switches
 	Rules []Rule
 
+	// OwnerID is for a Patch with FieldOwner.
+	OwnerID int64
+
 	Alias string
+	// ReclaimAlias takes up the alias of a deleted link, which its last owner and admins may do.
+	ReclaimAlias bool
 	// Domain is a registered domain's name, or empty for the default.
 	Domain string
 	// ForceNew makes a link even though the actor has one for this URL.
@@ -54,11 +63,13 @@ type Draft struct {
 	IdempotencyKey string
 }
 
-// Switches are the options that have only a few values. A Draft, the Settings and the cached Target hold them in the
+// Switches are the options that are on or off. A Draft, the Settings and the cached Target hold them in the
 // same form, so keep the struct small. The JSON names are those of an export.
 type Switches struct {
-	ForwardQuery bool `json:"forwardQuery,omitempty"`
-	Permanent    bool `json:"permanent,omitempty"`
+	ForwardQuery   bool `json:"forwardQuery,omitempty"`
+	Permanent      bool `json:"permanent,omitempty"`
+	ForwardPath    bool `json:"forwardPath,omitempty"`
+	SignInRequired bool `json:"signInRequired,omitempty"`
 }
 
 // Field is the name of an option in the API, in a history, in a form and in an export.
@@ -73,8 +84,12 @@ const (
 	FieldExpiresAt  Field = "expiresAt"
 	FieldMaxClicks  Field = "maxClicks"
 	FieldPassword   Field = "password"
+	FieldSharing    Field = "sharing"
 	FieldRules      Field = "rules"
 )
+
+// FieldOwner is no option, but a Patch that names it gives the link away.
+const FieldOwner Field = "ownerId"
 
 // The text of a switch that is either on or off.
 const (
@@ -129,6 +144,30 @@ var switches = []Switch{
 		Detail:    Detail{Term: "Redirect", On: "Permanent (301)", Off: "Temporary (302)"},
 		Text:      func(s Switches) string { return strconv.FormatBool(s.Permanent) },
 		Set:       func(s *Switches, text string) { s.Permanent = text == On },
+	},
+	{
+		Field:       "forwardPath",
+		Label:       "Forward path",
+		FormLabel:   "Forward the path",
+		Help:        "What follows the name, as in /wiki/Onboarding, is added to the destination or fills its {*}.",
+		ShortHelp:   "Adds /more/path to the destination, or puts it in its {*}.",
+		Summary:     "Forwards the path",
+		Detail:      Detail{Term: "Path", On: "Forwarded"},
+		ImportLabel: "path forwarding",
+		Text:        func(s Switches) string { return strconv.FormatBool(s.ForwardPath) },
+		Set:         func(s *Switches, text string) { s.ForwardPath = text == On },
+	},
+	{
+		Field:       "signInRequired",
+		Label:       "Staff only",
+		FormLabel:   "Staff only",
+		Help:        "Visitors sign in first. Nobody else learns where it leads.",
+		ShortHelp:   "Visitors sign in first. Nobody else learns where it leads.",
+		Summary:     "Staff only",
+		Detail:      Detail{Term: "Visitors", On: "Staff only"},
+		ImportLabel: "the need to sign in",
+		Text:        func(s Switches) string { return strconv.FormatBool(s.SignInRequired) },
+		Set:         func(s *Switches, text string) { s.SignInRequired = text == On },
 	},
 }
 
@@ -216,6 +255,19 @@ var options = slices.Concat([]option{
 		},
 		text: func(s *Settings) string { return textIf(s.HasPassword(), "set") },
 	},
+	{
+		field: FieldSharing,
+		label: "Sharing",
+		isSet: func(d *Draft) bool { return d.Sharing != nil },
+		apply: func(_ *cleaner, s *Settings, d *Draft) error {
+			s.Sharing = sharing.Private
+			if d.Sharing != nil {
+				s.Sharing = *d.Sharing
+			}
+			return nil
+		},
+		text: func(s *Settings) string { return s.Sharing.String() },
+	},
 }, convert(switches, Switch.option), []option{
 	{
 		field: FieldRules,
@@ -247,8 +299,11 @@ func (sw Switch) option() option {
 // Fields lists all options, the switches too.
 func Fields() []Field { return convert(options, func(o option) Field { return o.field }) }
 
-// Label names an option for people. It is empty if f is no option.
+// Label names an option, or FieldOwner, for people. It is empty for any other f.
 func (f Field) Label() string {
+	if f == FieldOwner {
+		return "Owner"
+	}
 	for _, o := range options {
 		if o.field == f {
 			return o.label
@@ -281,10 +336,13 @@ func (s *Settings) Protected() bool {
 	return s.HasPassword() || s.MaxClicks > 0 || !s.ActiveFrom.IsZero()
 }
 
-// isPlain reports whether the draft asks for nothing but a link to its URL.
-func (d *Draft) isPlain() bool {
-	hasOption := slices.ContainsFunc(options, func(o option) bool { return o.field != FieldURL && o.isSet(d) })
-	return !hasOption && d.Alias == "" && !d.ForceNew
+// isPlain reports whether the draft asks for nothing but a link to its URL. To ask for the usual sharing, as a form
+// does, is to ask for nothing.
+func (d *Draft) isPlain(usual sharing.Level) bool {
+	hasOption := slices.ContainsFunc(options, func(o option) bool {
+		return o.field != FieldURL && o.field != FieldSharing && o.isSet(d)
+	})
+	return !hasOption && (d.Sharing == nil || *d.Sharing == usual) && d.Alias == "" && !d.ForceNew
 }
 
 func cleanTime(field string, t *time.Time) (time.Time, error) {

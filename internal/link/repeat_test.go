@@ -44,7 +44,7 @@ func TestOneURLOneLink(t *testing.T) {
 		t.Errorf("the code %q is not six base62 digits", first.Code)
 	}
 
-	expect.Value(core.Domains.Add(ctx, core.Admin, "short.example", domain.FallbackPatch{}))
+	expect.Value(core.Domains.Add(ctx, core.Admin, "short.example", domain.Patch{}))
 	other := core.NewActor("other", account.Member)
 	for what, l := range map[string]*link.Link{
 		"another letter case": core.Create(core.Admin, link.Draft{URL: example + "TeSt"}),

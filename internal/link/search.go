@@ -29,7 +29,9 @@ type Search struct {
 // HasNames reports whether the text may name a link.
 func (s Search) HasNames() bool { return len(s.Keys) > 0 || s.URL != "" }
 
-func (s Search) names(l *Link) bool { return l.URL == s.URL || slices.Contains(s.Keys, l.Key) }
+func (s Search) names(l *Link) bool {
+	return (l.URL == s.URL && !l.DestinationHidden) || slices.Contains(s.Keys, l.Key)
+}
 
 func (s *Service) parseSearch(ctx context.Context, text string) (Search, error) {
 	text = strings.TrimSpace(text)

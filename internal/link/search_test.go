@@ -24,7 +24,7 @@ func searched(t *testing.T, core *coretest.Core, actor account.Actor, text strin
 func TestASearchPutsTheLinkThatItNamesFirst(t *testing.T) {
 	t.Parallel()
 	core, ctx := coretest.Start(t), t.Context()
-	expect.Value(core.Domains.Add(ctx, core.Admin, "go", domain.FallbackPatch{}))
+	expect.Value(core.Domains.Add(ctx, core.Admin, "go", domain.Patch{}))
 	others := slices.Repeat([]link.Draft{{URL: example + "sale/shoes", ForceNew: true}}, 95)
 	expect.Value(core.Links.CreateMany(ctx, core.Admin, others))
 	sale := core.Create(core.Admin, link.Draft{URL: example + "spring", Alias: "sale"})

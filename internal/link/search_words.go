@@ -12,6 +12,9 @@ import (
 	"linkfold/internal/webaddr"
 )
 
+// EndOfPublicWords follows the SearchWords of a shared link that do not come from its destination, which may be hidden.
+const EndOfPublicWords = "\n"
+
 // SearchWords is what a search reads beside the URL, which as ASCII can be matched in any case as it stands.
 // It is stored, so a change to it or to SearchForm needs a migration that computes it again.
 func (l *Link) SearchWords() string {
@@ -22,9 +25,12 @@ func (l *Link) SearchWords() string {
 	if len(l.Tags) > 0 {
 		words += " " + strings.Join(l.Tags, " ")
 	}
+	if l.Sharing.IsShared() {
+		words += EndOfPublicWords
+	}
 	readable := unescape(withUnicodeHost(l.URL))
 	if readable != l.URL {
-		words += " " + readable
+		words += " " + strings.ReplaceAll(readable, EndOfPublicWords, " ")
 	}
 	return SearchForm(words)
 }

@@ -76,6 +76,7 @@ type Write struct {
 	// Add puts each link, with its tags, in the live table or the archive as IsArchived says.
 	Add        []*Link
 	AddHistory []Event
+	AddNotices []Notice
 	// Announce lists the links of which webhooks are told that Action has happened to them.
 	Action   Action
 	Announce []Key

@@ -25,6 +25,8 @@ type Target struct {
 	Gone bool
 	// IsAlias marks a live link that is found in any letter case.
 	IsAlias bool
+	// IgnoresHyphens marks an alias that is also found with or without any hyphens.
+	IgnoresHyphens bool
 
 	// visited is the minute of the latest visit on this node.
 	visited atomic.Int32
@@ -48,7 +50,10 @@ func NewTarget(l *Link) *Target {
 	if l.IsArchived() {
 		return &Target{Key: l.Key, Gone: true}
 	}
-	target := &Target{Key: l.Key, URL: l.URL, Title: l.Title, Switches: l.Switches, IsAlias: l.IsAlias}
+	target := &Target{
+		Key: l.Key, URL: l.URL, Title: l.Title, Switches: l.Switches,
+		IsAlias: l.IsAlias, IgnoresHyphens: l.IgnoresHyphens,
+	}
 	if l.Protected() || !l.ExpiresAt.IsZero() || len(l.Rules) > 0 {
 		target.Conditions = &Conditions{
 			ActiveFrom: l.ActiveFrom, ExpiresAt: l.ExpiresAt, MaxClicks: l.MaxClicks, Spent: l.Spent, Version: l.Version,

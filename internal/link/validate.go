@@ -66,6 +66,10 @@ func (s *Settings) checkTogether() error {
 		mistakes = append(mistakes, fault.Invalid("permanent",
 			"Browsers remember a permanent redirect, so it cannot have an expiry, a click limit, a password or rules."))
 	}
+	if s.Permanent && s.SignInRequired {
+		mistakes = append(mistakes, fault.Invalid("permanent",
+			"Browsers and proxies remember a permanent redirect, so it cannot be for staff only."))
+	}
 	return errors.Join(mistakes...)
 }
 

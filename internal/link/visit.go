@@ -20,10 +20,15 @@ const (
 	maxConfirmedLimit = 10
 )
 
-// Visitor is what a visit's outcome can depend on. For a Target with no Conditions only Host and Query are read.
+// Visitor is what a visit's outcome can depend on. For a Target with no Conditions only Host, Query, Path and
+// SignedIn are read.
 type Visitor struct {
 	// Host is the request's Host, and Query its raw query string.
 	Host, Query string
+	// Path is the request's whole path, as it was escaped. Only a link with ForwardPath needs it.
+	Path string
+	// SignedIn is set for an enabled user's browser. Only a link with SignInRequired needs it.
+	SignedIn bool
 	// Automated marks a bot, a HEAD request or a prefetch.
 	Automated bool
 	// Confirmed marks a submitted form: the Continue button, or a Password.
@@ -53,6 +58,7 @@ const (
 	NeedsPassword
 	WrongPassword
 	NeedsConfirmation
+	NeedsSignIn
 )
 
 // Answer is what a visit finds. The addresses and the title are set only for Redirect.
@@ -81,6 +87,9 @@ func (s *Service) Visit(ctx context.Context, target *Target, visitor *Visitor, n
 		}
 		if err != nil || outcome != Redirect {
 			return Answer{Outcome: outcome}, err
+		}
+		if target.SignInRequired && !visitor.SignedIn {
+			return Answer{Outcome: NeedsSignIn}, nil
 		}
 		c := target.Conditions
 		if c == nil {
@@ -111,7 +120,7 @@ func (s *Service) Visit(ctx context.Context, target *Target, visitor *Visitor, n
 }
 
 // Preview tells anyone where a link leads, without a visit. A protected destination stays secret: the Outcome is
-// then NeedsPassword, NeedsConfirmation or Missing.
+// then NeedsSignIn, NeedsPassword, NeedsConfirmation or Missing.
 func (s *Service) Preview(ctx context.Context, target *Target) (Answer, error) {
 	if target == nil {
 		return Answer{}, nil
@@ -120,6 +129,8 @@ func (s *Service) Preview(ctx context.Context, target *Target) (Answer, error) {
 	switch {
 	case err != nil || outcome != Redirect:
 		return Answer{Outcome: outcome}, err
+	case target.SignInRequired:
+		return Answer{Outcome: NeedsSignIn}, nil
 	case target.Conditions != nil && target.Conditions.PasswordHash != "":
 		return Answer{Outcome: NeedsPassword}, nil
 	case target.Conditions != nil && target.Conditions.MaxClicks > 0:

@@ -79,7 +79,7 @@ func NewService(store Store, links *link.Service, now func() time.Time, log *slo
 
 // OfLinks returns a report on each of links, in order. A page of links takes one statement.
 func (s *Service) OfLinks(ctx context.Context, actor account.Actor, links []*link.Link, q Query) ([]Report, error) {
-	if err := s.mayRead(ctx, actor, links); err != nil {
+	if err := mayRead(actor, links); err != nil {
 		return nil, err
 	}
 	c, err := newCalendar(q, s.now())
@@ -91,9 +91,16 @@ func (s *Service) OfLinks(ctx context.Context, actor account.Actor, links []*lin
 		keys[i] = l.Key
 	}
 	distinct := slices.Compact(slices.SortedFunc(slices.Values(keys), click.CompareKeys))
-	return buildReports(ctx, keys, c, q.dimensionsBefore(click.ByQuarter), func(add func(click.Sum) error) error {
+	reports, err := buildReports(ctx, keys, c, q.dimensionsBefore(click.ByQuarter), func(add func(click.Sum) error) error {
 		return s.store.LinkSums(ctx, distinct, c.quarters(), add)
 	})
+	for i := range reports {
+		// These may be from a time when the link was private or protected.
+		if !links[i].ManagedBy(actor) {
+			reports[i].Destinations = nil
+		}
+	}
+	return reports, err
 }
 
 // OfOwner returns one report on all links that the actor reaches, narrowed to one user's unless owner is 0, and to
@@ -170,14 +177,13 @@ func buildReports(
 	return reports, nil
 }
 
-// mayRead asks the core whose links the actor reaches. The links came from the core, but perhaps for another actor.
-func (s *Service) mayRead(ctx context.Context, actor account.Actor, links []*link.Link) error {
-	selection, err := s.links.Select(ctx, actor, link.Filter{})
-	if err != nil {
+// mayRead checks that the actor can see the links. They came from the core, but perhaps for another actor.
+func mayRead(actor account.Actor, links []*link.Link) error {
+	if err := actor.MayRead(); err != nil {
 		return err
 	}
 	for _, l := range links {
-		if l == nil || l.Code == "" || selection.OwnerID != 0 && l.Owner.ID != selection.OwnerID {
+		if l == nil || l.Code == "" || !l.VisibleTo(actor) {
 			return fault.New(fault.NotFound, "", "There is no such link.")
 		}
 	}

@@ -28,7 +28,7 @@ const (
 // the given Link said, whichever node took the visits. A slow reader gets only the latest. The channel is closed
 // when ctx ends. The actor is checked only now: a caller that lives long reads the link again before it shows it.
 func (s *Service) Watch(ctx context.Context, actor account.Actor, links []*link.Link) (<-chan click.Total, error) {
-	if err := s.mayRead(ctx, actor, links); err != nil {
+	if err := mayRead(actor, links); err != nil {
 		return nil, err
 	}
 	if len(links) > MaxWatched {

@@ -34,7 +34,7 @@ func (tx *Tx) rank(ctx context.Context, keys []link.Key) error {
 			continue
 		}
 		popularity[tableOf(l.IsArchived())][l.Key] = l.Clicks
-		if len(l.Tags) > 0 {
+		if len(storedTags(l)) > 0 {
 			popularity["link_tags"][l.Key] = l.Clicks
 		}
 	}

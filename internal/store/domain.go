@@ -5,30 +5,42 @@ import (
 	"strconv"
 
 	"linkfold/internal/domain"
+	"linkfold/internal/sharing"
 )
 
 type domainRow struct {
 	ID   int32  `db:"id"`
 	Name string `db:"name"`
+	domainChanges
+}
+
+// domainChanges is the columns of a domain that can change.
+type domainChanges struct {
 	domain.Fallbacks
+	DefaultSharing sharing.Level `db:"default_sharing"`
+}
+
+func newDomainRow(d domain.Domain) domainRow {
+	changes := domainChanges{Fallbacks: d.Fallbacks, DefaultSharing: d.DefaultSharing}
+	return domainRow{ID: d.ID, Name: d.Name, domainChanges: changes}
 }
 
 // Domains implements domain.Store. The default domain comes first, with no name.
 func (c conn) Domains(ctx context.Context) ([]domain.Domain, error) {
 	rows, err := selectRows[domainRow](ctx, c, "domains ORDER BY name, id")
 	return convert(rows, func(r domainRow) domain.Domain {
-		return domain.Domain{ID: r.ID, Name: r.Name, Fallbacks: r.Fallbacks}
+		return domain.Domain{ID: r.ID, Name: r.Name, Fallbacks: r.Fallbacks, DefaultSharing: r.DefaultSharing}
 	}), err
 }
 
 // AddDomain implements domain.Tx.
 func (tx *Tx) AddDomain(ctx context.Context, d domain.Domain) error {
-	return insertRow(ctx, tx.conn, "domains", domainRow{ID: d.ID, Name: d.Name, Fallbacks: d.Fallbacks}, "")
+	return insertRow(ctx, tx.conn, "domains", newDomainRow(d), "")
 }
 
 // SaveDomain implements domain.Tx.
 func (tx *Tx) SaveDomain(ctx context.Context, d domain.Domain) error {
-	return updateRow(ctx, tx.conn, "domains", d.ID, d.Fallbacks)
+	return updateRow(ctx, tx.conn, "domains", d.ID, newDomainRow(d).domainChanges)
 }
 
 // RemoveDomain implements domain.Tx.

@@ -8,6 +8,8 @@ import (
 
 	"linkfold/internal/account"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
+	"linkfold/internal/text"
 )
 
 // This file is the only one in the store that names a link's options. Creates, edits, lists, visits and the archive
@@ -31,16 +33,17 @@ func tableOf(archived bool) string {
 // targetRow is the columns of a link that a visit reads.
 type targetRow struct {
 	link.Key
-	URL          string         `db:"url"`
-	Title        string         `db:"title,omitempty"`
-	IsAlias      bool           `db:"is_alias,omitempty"`
-	ActiveFrom   int64          `db:"active_from,omitempty"`
-	ExpiresAt    int64          `db:"expires_at,omitempty"`
-	MaxClicks    int            `db:"max_clicks,omitempty"`
-	Spent        int            `db:"spent,omitempty"`
-	PasswordHash string         `db:"password_hash,omitempty"`
-	Rules        sql.NullString `db:"rules,omitempty"` // JSON
-	Version      int            `db:"version,omitempty"`
+	URL            string         `db:"url"`
+	Title          string         `db:"title,omitempty"`
+	IsAlias        bool           `db:"is_alias,omitempty"`
+	IgnoresHyphens bool           `db:"ignores_hyphens,omitempty"`
+	ActiveFrom     int64          `db:"active_from,omitempty"`
+	ExpiresAt      int64          `db:"expires_at,omitempty"`
+	MaxClicks      int            `db:"max_clicks,omitempty"`
+	Spent          int            `db:"spent,omitempty"`
+	PasswordHash   string         `db:"password_hash,omitempty"`
+	Rules          sql.NullString `db:"rules,omitempty"` // JSON
+	Version        int            `db:"version,omitempty"`
 	// Each switch has a column of its name in snake case.
 	link.Switches `db:",omitempty"`
 }
@@ -48,20 +51,21 @@ type targetRow struct {
 // linkRow is the columns that make a link.Link.
 type linkRow struct {
 	targetRow
-	Serial            int64        `db:"id"`
-	Digest            []byte       `db:"digest"`
-	OwnerID           int64        `db:"owner_id"`
-	CreatorID         int64        `db:"creator_id"`
-	Door              account.Door `db:"door"`
-	CreatedAt         int64        `db:"created_at"`
-	Tags              string       `db:"tags,omitempty"` // one a line
-	EndsAt            int64        `db:"ends_at,omitempty"`
-	ImportedClicks    int64        `db:"imported_clicks,omitempty"`
-	ImportedBotClicks int64        `db:"imported_bot_clicks,omitempty"`
-	Popularity        int64        `db:"popularity,omitempty"`
-	TakenDown         bool         `db:"taken_down,omitempty"`
-	ArchivedAt        int64        `db:"archived_at,omitempty"`
-	ArchivedByJob     bool         `db:"archived_by_job,omitempty"`
+	Serial            int64         `db:"id"`
+	Digest            []byte        `db:"digest"`
+	OwnerID           int64         `db:"owner_id"`
+	CreatorID         int64         `db:"creator_id"`
+	Door              account.Door  `db:"door"`
+	CreatedAt         int64         `db:"created_at"`
+	Tags              string        `db:"tags,omitempty"` // one a line
+	Sharing           sharing.Level `db:"sharing,omitempty"`
+	EndsAt            int64         `db:"ends_at,omitempty"`
+	ImportedClicks    int64         `db:"imported_clicks,omitempty"`
+	ImportedBotClicks int64         `db:"imported_bot_clicks,omitempty"`
+	Popularity        int64         `db:"popularity,omitempty"`
+	TakenDown         bool          `db:"taken_down,omitempty"`
+	ArchivedAt        int64         `db:"archived_at,omitempty"`
+	ArchivedByJob     bool          `db:"archived_by_job,omitempty"`
 }
 
 // fullLinkRow is every column of a link. Only a search's conditions look at Words.
@@ -73,12 +77,12 @@ type fullLinkRow struct {
 func newLinkRow(l *link.Link) (fullLinkRow, error) {
 	row := linkRow{
 		targetRow: targetRow{
-			Key: l.Key, URL: l.URL, Title: l.Title, IsAlias: l.IsAlias, Version: l.Version,
+			Key: l.Key, URL: l.URL, Title: l.Title, IsAlias: l.IsAlias, IgnoresHyphens: l.IgnoresHyphens, Version: l.Version,
 			ActiveFrom: micros(l.ActiveFrom), ExpiresAt: micros(l.ExpiresAt),
 			MaxClicks: l.MaxClicks, Spent: l.Spent, PasswordHash: l.PasswordHash, Switches: l.Switches,
 		},
 		Serial: int64(l.Serial), Digest: l.Digest[:], OwnerID: l.Owner.ID, CreatorID: l.CreatorID, Door: l.Door,
-		CreatedAt: micros(l.CreatedAt), Tags: strings.Join(l.Tags, "\n"), EndsAt: micros(l.EndsAt),
+		CreatedAt: micros(l.CreatedAt), Tags: strings.Join(l.Tags, "\n"), Sharing: l.Sharing, EndsAt: micros(l.EndsAt),
 		ImportedClicks: l.ImportedClicks, ImportedBotClicks: l.ImportedBotClicks, Popularity: l.Popularity,
 		TakenDown: l.TakenDown, ArchivedAt: micros(l.ArchivedAt), ArchivedByJob: l.ArchivedByJob,
 	}
@@ -97,7 +101,7 @@ func (r *targetRow) toLink(l *link.Link) error {
 	l.Key, l.URL, l.Title, l.IsAlias, l.Version = r.Key, r.URL, r.Title, r.IsAlias, r.Version
 	l.ActiveFrom, l.ExpiresAt = fromMicros(r.ActiveFrom), fromMicros(r.ExpiresAt)
 	l.MaxClicks, l.Spent, l.PasswordHash = r.MaxClicks, r.Spent, r.PasswordHash
-	l.Switches = r.Switches
+	l.Switches, l.IgnoresHyphens = r.Switches, r.IgnoresHyphens
 	l.Rules = nil
 	if r.Rules.String == "" {
 		return nil
@@ -112,7 +116,7 @@ func (r *targetRow) toLink(l *link.Link) error {
 func (r *linkRow) toLink(l *link.Link) error {
 	copy(l.Digest[:], r.Digest)
 	l.Serial, l.Owner.ID, l.CreatorID, l.Door = uint64(r.Serial), r.OwnerID, r.CreatorID, r.Door
-	l.CreatedAt, l.Tags, l.EndsAt = fromMicros(r.CreatedAt), splitTags(r.Tags), fromMicros(r.EndsAt)
+	l.CreatedAt, l.Tags, l.Sharing, l.EndsAt = fromMicros(r.CreatedAt), splitTags(r.Tags), r.Sharing, fromMicros(r.EndsAt)
 	l.ImportedClicks, l.ImportedBotClicks, l.Popularity = r.ImportedClicks, r.ImportedBotClicks, r.Popularity
 	l.Clicks, l.BotClicks = r.ImportedClicks, r.ImportedBotClicks
 	l.TakenDown, l.ArchivedAt, l.ArchivedByJob = r.TakenDown, fromMicros(r.ArchivedAt), r.ArchivedByJob
@@ -124,6 +128,19 @@ func splitTags(lines string) []string {
 		return nil
 	}
 	return strings.Split(lines, "\n")
+}
+
+// teamTag is the tag that every shared link has in link_tags, whose indexes then list the team's links. No user can
+// give it.
+const teamTag = ""
+
+// storedTags returns the tags under which a link stands in link_tags.
+func storedTags(l *link.Link) []string {
+	tags := convert(l.Tags, text.Fold)
+	if l.Sharing.IsShared() {
+		tags = append(tags, teamTag)
+	}
+	return tags
 }
 
 // tagRow is a row of link_tags. It copies the columns that order a list, so that a page by tag reads only that page.

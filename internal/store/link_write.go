@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"linkfold/internal/link"
-	"linkfold/internal/text"
+	"linkfold/internal/sharing"
 )
 
 // Write implements link.Tx.
@@ -43,6 +43,9 @@ func (tx *Tx) write(ctx context.Context, w link.Write) error {
 	if err := tx.addHistory(ctx, w.AddHistory); err != nil {
 		return err
 	}
+	if err := tx.addNotices(ctx, w.AddNotices); err != nil {
+		return err
+	}
 	if err := tx.announceLinks(ctx, w.Action, w.Announce); err != nil {
 		return err
 	}
@@ -59,9 +62,9 @@ func (tx *Tx) addLinks(ctx context.Context, links []*link.Link) error {
 				return err
 			}
 			rows[i] = row
-			for _, tag := range l.Tags {
+			for _, tag := range storedTags(l) {
 				tags = append(tags, tagRow{
-					Key: l.Key, Tag: text.Fold(tag), Archived: l.IsArchived(),
+					Key: l.Key, Tag: tag, Archived: l.IsArchived(),
 					OwnerID: row.OwnerID, CreatedAt: row.CreatedAt, Popularity: row.Popularity,
 				})
 			}
@@ -79,7 +82,7 @@ func (tx *Tx) removeLinks(ctx context.Context, links []*link.Link) error {
 		keys := make([]link.Key, len(links))
 		for i, l := range links {
 			keys[i] = l.Key
-			if len(l.Tags) > 0 {
+			if len(storedTags(l)) > 0 {
 				tagged = append(tagged, l.Key)
 			}
 		}
@@ -119,14 +122,15 @@ func (s *Store) Ended(ctx context.Context, now time.Time, limit int) ([]link.Key
 func (tx *Tx) ArchiveEnded(ctx context.Context, keys []link.Key, now time.Time) ([]link.Key, error) {
 	type endRow struct {
 		link.Key
-		EndsAt int64  `db:"ends_at"`
-		Tags   string `db:"tags"`
+		EndsAt  int64         `db:"ends_at"`
+		Tags    string        `db:"tags"`
+		Sharing sharing.Level `db:"sharing"`
 	}
 	var ended, tagged []link.Key
 	err := eachRowByKeys(ctx, tx.conn, liveTable, keys, tx.store.dialect.forUpdate(), func(row *endRow) error {
 		if row.EndsAt > 0 && row.EndsAt <= micros(now) {
 			ended = append(ended, row.Key)
-			if row.Tags != "" {
+			if row.Tags != "" || row.Sharing.IsShared() {
 				tagged = append(tagged, row.Key)
 			}
 		}

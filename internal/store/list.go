@@ -147,8 +147,9 @@ func (s *Store) CountLinks(ctx context.Context, selection link.Selection) (int64
 
 // Tags implements link.Store.
 func (s *Store) Tags(ctx context.Context, ownerID int64, prefix string, limit int) ([]link.TagCount, error) {
+	const firstTag = teamTag + " " // Every tag that a user gave sorts after this.
 	q := &listing{table: liveTable}
-	q.where(byTag, "tag >= ? AND tag < ?", prefix, prefix+string(unicode.MaxRune))
+	q.where(byTag, "tag >= ? AND tag < ?", max(prefix, firstTag), prefix+string(unicode.MaxRune))
 	if ownerID != 0 {
 		q.where(byOwner, "d.owner_id = ?", ownerID)
 	}

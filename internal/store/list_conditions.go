@@ -1,10 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
-	"unicode"
 
 	"linkfold/internal/domain"
 	"linkfold/internal/link"
@@ -167,8 +166,11 @@ func (q *listing) whereSelected(selection link.Selection, part section) {
 	if q.byKeys {
 		unindexed = "+"
 	}
-	if selection.Tag != "" {
-		q.where(byTag, unindexed+"tag = ? AND archived = ?", selection.Tag, q.table == archiveTable)
+	if selection.Tag != "" || selection.Team {
+		q.where(byTag, unindexed+"tag = ? AND archived = ?", cmp.Or(selection.Tag, teamTag), q.table == archiveTable)
+	}
+	if selection.Tag != "" && selection.Team {
+		q.where(byRow, "sharing > 0")
 	}
 	if selection.OwnerID != 0 {
 		q.where(byOwner, unindexed+"d.owner_id = ?", selection.OwnerID)
@@ -192,47 +194,7 @@ func (q *listing) whereSelected(selection link.Selection, part section) {
 		q.where(byRow, "active_from <= ? AND (ends_at = 0 OR ends_at > ?)", now, now)
 	case link.Current, link.Archived:
 	}
-	if selection.URL != "" {
-		low, high := link.DigestRange(selection.URL)
-		q.where(byRow, "digest BETWEEN ? AND ?", low[:], high[:])
-	}
-	if selection.Search.HasNames() {
-		named, args := namedCondition(selection.Search)
-		if part == otherLinks {
-			named = "NOT " + named
-		}
-		q.where(byRow, named, args...)
-	}
-	if part == otherLinks {
-		q.whereWords(selection.Search.Words)
-	}
-}
-
-// namedCondition matches the links that a search names.
-func namedCondition(search link.Search) (condition string, args []any) {
-	var alternatives []string
-	for _, key := range search.Keys {
-		alternatives = append(alternatives, "(d.code = ? AND d.domain_id = ?)")
-		args = append(args, key.Code, key.DomainID)
-	}
-	if search.URL != "" {
-		low, high := link.DigestRange(search.URL)
-		alternatives = append(alternatives, "digest BETWEEN ? AND ?")
-		args = append(args, low[:], high[:])
-	}
-	return "(" + strings.Join(alternatives, " OR ") + ")", args
-}
-
-func (q *listing) whereWords(words []string) {
-	for _, word := range words {
-		// The escape character must be MySQL's default, since Spider does not pass any other on to its shards.
-		pattern := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(word) + "%"
-		if strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }) {
-			q.where(byRow, "words LIKE ? ESCAPE ?", pattern, `\`)
-		} else {
-			q.where(byRow, "(words LIKE ? ESCAPE ? OR url LIKE ? ESCAPE ?)", pattern, `\`, pattern, `\`)
-		}
-	}
+	q.whereSearched(selection, part)
 }
 
 // narrow asks an index for the keys that may match, where one can tell, and reports whether any may.

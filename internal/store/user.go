@@ -35,6 +35,12 @@ func (s *Store) Users(ctx context.Context) ([]account.User, error) {
 	return s.users(ctx, "ORDER BY folded_name")
 }
 
+// EnabledUsers implements account.Store.
+func (s *Store) EnabledUsers(ctx context.Context, part string, limit int) ([]account.User, error) {
+	return s.users(ctx, "WHERE disabled = FALSE AND INSTR(folded_name, ?) > 0 "+
+		"ORDER BY folded_name <> ?, folded_name LIMIT ?", part, part, limit)
+}
+
 // Admins implements account.Tx.
 func (tx *Tx) Admins(ctx context.Context) ([]account.User, error) {
 	return tx.users(ctx, "WHERE role = ? AND disabled = FALSE", account.Admin)

@@ -42,7 +42,7 @@ func everyLink(t *testing.T, app *coretest.Core) map[string]*link.Link {
 func startWithDomain(t *testing.T) *coretest.Core {
 	t.Helper()
 	app := coretest.StartWith(t, coretest.Options{BaseURL: "https://go.example"})
-	_, err := app.Domains.Add(t.Context(), app.Admin, "other.example", domain.FallbackPatch{})
+	_, err := app.Domains.Add(t.Context(), app.Admin, "other.example", domain.Patch{})
 	expect.NoError(t, err)
 	return app
 }

@@ -121,7 +121,7 @@ func TestDomains(t *testing.T) {
 	t.Parallel()
 	app := coretest.StartWith(t, coretest.Options{BaseURL: "https://default.example"})
 	for _, name := range []string{"go.example.com", "all.example"} {
-		_, err := app.Domains.Add(t.Context(), app.Admin, name, domain.FallbackPatch{})
+		_, err := app.Domains.Add(t.Context(), app.Admin, name, domain.Patch{})
 		expect.NoError(t, err)
 	}
 	report := importAs(t, app, app.Admin, sample(t, "bitly.csv"), transfer.ImportOptions{})

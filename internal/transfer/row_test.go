@@ -80,7 +80,7 @@ func TestClicksOfARowWhoseCustomLinkIsTaken(t *testing.T) {
 	wantCounts(t, importText(t, app, file), 1, 0, 1)
 	expect.Equal(t, "clicks", find(t, app, "4Qr", "").Clicks, 900)
 
-	_, err := app.Domains.Add(t.Context(), app.Admin, "go.example.com", domain.FallbackPatch{})
+	_, err := app.Domains.Add(t.Context(), app.Admin, "go.example.com", domain.Patch{})
 	expect.NoError(t, err)
 	report := importText(t, app, file)
 	wantCounts(t, report, 1, 1, 0)

@@ -59,7 +59,7 @@ func TestDestinations(t *testing.T) {
 func TestOwnShortLinksAreRefused(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t, "--base-url=https://go.example.com")
-	expect.Value(app.Domains.Add(t.Context(), app.Admin, "short.example", domain.FallbackPatch{}))
+	expect.Value(app.Domains.Add(t.Context(), app.Admin, "short.example", domain.Patch{}))
 	l := app.Create(app.Admin, link.Draft{URL: example})
 	for _, own := range []string{
 		l.ShortURL, "http://GO.example.com/later", "go.example.com./x",

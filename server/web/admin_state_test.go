@@ -151,7 +151,7 @@ func TestBlockedFallbacksAreMarkedOnTheDomainPages(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t)
 	admin := signedIn(t, app, app.AdminKey)
-	patch := domain.FallbackPatch{RootURL: new("https://example.org/"),
+	patch := domain.Patch{RootURL: new("https://example.org/"),
 		ExpiredURL: new("https://www.example.net/")}
 	_, err := app.Domains.Add(t.Context(), app.Admin, "s.example.org", patch)
 	expect.NoError(t, err)
@@ -166,7 +166,7 @@ func TestFallbacksThatHaveBecomeShortLinksOrLoopsAreMarked(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t)
 	admin := signedIn(t, app, app.AdminKey)
-	expect.Value(app.Domains.Add(t.Context(), app.Admin, "s.example.org", domain.FallbackPatch{
+	expect.Value(app.Domains.Add(t.Context(), app.Admin, "s.example.org", domain.Patch{
 		RootURL:     new("https://example.org/"),
 		NotFoundURL: new("https://t.example.org/search"),
 		ExpiredURL:  new("https://example.org/ended"),

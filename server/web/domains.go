@@ -36,7 +36,7 @@ func (d *dashboard) showDomains(r *request) error {
 }
 
 func (d *dashboard) addDomain(r *request) error {
-	added, err := d.Domains.Add(r.Context(), r.Actor, r.Form.text("name"), domain.FallbackPatch{})
+	added, err := d.Domains.Add(r.Context(), r.Actor, r.Form.text("name"), domain.Patch{})
 	return r.finish(err, domainsPath+"/"+url.PathEscape(added.Name), "Added "+added.Name)
 }
 
@@ -97,7 +97,7 @@ func (d *dashboard) editDomain(r *request) error {
 	if !f.valid() {
 		return errInvalidForm
 	}
-	_, err := d.Domains.Update(r.Context(), r.Actor, r.Domain.Name, domain.FallbackPatch{
+	_, err := d.Domains.Update(r.Context(), r.Actor, r.Domain.Name, domain.Patch{
 		RootURL:     ifChanged(f, "rootUrl", f.Get("rootUrl")),
 		NotFoundURL: ifChanged(f, "notFoundUrl", f.Get("notFoundUrl")),
 		ExpiredURL:  ifChanged(f, "expiredUrl", f.Get("expiredUrl")),

@@ -160,7 +160,7 @@ func TestAllMistakesOfAFormShowAtOnce(t *testing.T) {
 func TestTheSecondEditOfAUserDomainOrWebhookIsTold(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t)
-	_, err := app.Domains.Add(t.Context(), app.Admin, "go.example", domain.FallbackPatch{})
+	_, err := app.Domains.Add(t.Context(), app.Admin, "go.example", domain.Patch{})
 	expect.NoError(t, err)
 	hook, _, err := app.Webhooks.Create(t.Context(), app.Admin, webhook.Draft{URL: "https://hooks.example.com/"})
 	expect.NoError(t, err)

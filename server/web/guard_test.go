@@ -43,7 +43,7 @@ func newSite(t *testing.T, text string) site {
 		owner.User.ID)
 	expect.NoError(t, err)
 	_, err = app.Domains.Add(t.Context(), app.Admin, "s.example.org",
-		domain.FallbackPatch{RootURL: new(destination)})
+		domain.Patch{RootURL: new(destination)})
 	expect.NoError(t, err)
 	_, err = app.Domains.BlockHost(t.Context(), app.Admin, "example.net", text)
 	expect.NoError(t, err)

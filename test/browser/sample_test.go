@@ -49,7 +49,7 @@ func fill(t *testing.T, app *harness.App) sample {
 	must(err)
 	s.Users[fromSlack.User.Name] = fromSlack.User.ID
 	_, err = app.Domains.Add(t.Context(), app.Admin, "s.example.org",
-		domain.FallbackPatch{RootURL: new("https://example.org/")})
+		domain.Patch{RootURL: new("https://example.org/")})
 	must(err)
 
 	for i := range 24 {

@@ -91,13 +91,13 @@ func newDomain(t *testing.T, app *harness.App, tag string) thing {
 	t.Helper()
 	ctx, admin := t.Context(), app.Admin
 	name, other := tag+".test", tag+".other.test"
-	id := expect.Value(app.Domains.Add(ctx, admin, name, domain.FallbackPatch{})).ID
-	update := func(what string, patch domain.FallbackPatch) mutation {
+	id := expect.Value(app.Domains.Add(ctx, admin, name, domain.Patch{})).ID
+	update := func(what string, patch domain.Patch) mutation {
 		return mutation{what, func(node *harness.App) (string, error) {
 			return showDomain(node.Domains.Update(ctx, admin, name, patch))
 		}}
 	}
-	add := func(what, name string, patch domain.FallbackPatch) mutation {
+	add := func(what, name string, patch domain.Patch) mutation {
 		return mutation{what, func(node *harness.App) (string, error) {
 			return showDomain(node.Domains.Add(ctx, admin, name, patch))
 		}}
@@ -113,10 +113,10 @@ func newDomain(t *testing.T, app *harness.App, tag string) thing {
 			return strings.Join(state, "; ")
 		},
 		mutations: []mutation{
-			update("send its root to another", domain.FallbackPatch{RootURL: new("http://" + other + "/")}),
-			update("set the URL for unknown codes", domain.FallbackPatch{NotFoundURL: new(example)}),
-			add("add it again", name, domain.FallbackPatch{ExpiredURL: new(example)}),
-			add("add another that leads to it", other, domain.FallbackPatch{RootURL: new("http://" + name + "/")}),
+			update("send its root to another", domain.Patch{RootURL: new("http://" + other + "/")}),
+			update("set the URL for unknown codes", domain.Patch{NotFoundURL: new(example)}),
+			add("add it again", name, domain.Patch{ExpiredURL: new(example)}),
+			add("add another that leads to it", other, domain.Patch{RootURL: new("http://" + name + "/")}),
 			{"remove", func(node *harness.App) (string, error) {
 				return "", node.Domains.Remove(ctx, admin, name)
 			}},

@@ -15,7 +15,7 @@ import (
 func TestADomainWithLinksFromTheFirstReleaseStays(t *testing.T) {
 	t.Parallel()
 	app, ctx := harness.Start(t), t.Context()
-	expect.Value(app.Domains.Add(ctx, app.Admin, "old.test", domain.FallbackPatch{}))
+	expect.Value(app.Domains.Add(ctx, app.Admin, "old.test", domain.Patch{}))
 	app.Create(app.Admin, link.Draft{URL: example, Domain: "old.test"})
 	app.Site.Exec(t, "DELETE FROM settings WHERE name LIKE 'domain_used_%'")
 	refused(t, app.Domains.Remove(ctx, app.Admin, "old.test"), "has had links")

@@ -33,7 +33,7 @@ func followOwn(t *testing.T, app *harness.App, address string, hosts ...string) 
 	return response
 }
 
-func addDomainWith(t *testing.T, app *harness.App, name string, patch domain.FallbackPatch) error {
+func addDomainWith(t *testing.T, app *harness.App, name string, patch domain.Patch) error {
 	t.Helper()
 	return expect.ErrorOf(app.Domains.Add(t.Context(), app.Admin, name, patch))
 }
@@ -42,7 +42,7 @@ func TestABlockedFallbackGivesThePlainPage(t *testing.T) {
 	t.Parallel()
 	app, ctx := harness.Start(t), t.Context()
 	fallback := new("https://www.secret.example/")
-	expect.Value(app.Domains.Update(ctx, app.Admin, "", domain.FallbackPatch{
+	expect.Value(app.Domains.Update(ctx, app.Admin, "", domain.Patch{
 		RootURL: fallback, NotFoundURL: fallback, ExpiredURL: fallback,
 	}))
 	gone := app.Create(app.Admin, link.Draft{URL: example})
@@ -52,7 +52,7 @@ func TestABlockedFallbackGivesThePlainPage(t *testing.T) {
 	redirects(t, app.Visit(""), app.URL+"/-/")
 	answers(t, app.Visit("nothing"), 404)
 	answers(t, app.Visit(gone.Code), 410)
-	coretest.Refused(t, addDomainWith(t, app, "a.example", domain.FallbackPatch{ExpiredURL: fallback}),
+	coretest.Refused(t, addDomainWith(t, app, "a.example", domain.Patch{ExpiredURL: fallback}),
 		fault.InvalidURL, "blocked")
 
 	expect.NoError(t, app.Domains.UnblockHost(ctx, app.Admin, "secret.example"))
@@ -64,8 +64,8 @@ func TestABlockedFallbackGivesThePlainPage(t *testing.T) {
 func TestFallbacksThatWouldLoopAreRefused(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t, ownBase)
-	root := func(url string) domain.FallbackPatch { return domain.FallbackPatch{RootURL: new(url)} }
-	update := func(name string, patch domain.FallbackPatch) error {
+	root := func(url string) domain.Patch { return domain.Patch{RootURL: new(url)} }
+	update := func(name string, patch domain.Patch) error {
 		return expect.ErrorOf(app.Domains.Update(t.Context(), app.Admin, name, patch))
 	}
 	expect.NoError(t, addDomainWith(t, app, "a.example", root("https://b.example/")))
@@ -75,14 +75,14 @@ func TestFallbacksThatWouldLoopAreRefused(t *testing.T) {
 		coretest.Refused(t, update("", root(back)), fault.InvalidURL, "circles")
 	}
 	for _, own := range []string{"a.example:8443/404", "a.example./404", "b.example/404", "c.example.:81/404"} {
-		for _, patch := range []domain.FallbackPatch{root(own), {NotFoundURL: new(own)}, {ExpiredURL: new(own)}} {
+		for _, patch := range []domain.Patch{root(own), {NotFoundURL: new(own)}, {ExpiredURL: new(own)}} {
 			coretest.Refused(t, addDomainWith(t, app, "c.example", patch), fault.InvalidURL, "circles")
 		}
 	}
-	withPort := domain.FallbackPatch{NotFoundURL: new("a.example:8443/404")}
+	withPort := domain.Patch{NotFoundURL: new("a.example:8443/404")}
 	coretest.Refused(t, update("a.example", withPort), fault.InvalidURL, "circles")
 
-	expect.NoError(t, update("", domain.FallbackPatch{RootURL: new(example), NotFoundURL: new("a.example")}))
+	expect.NoError(t, update("", domain.Patch{RootURL: new(example), NotFoundURL: new("a.example")}))
 	redirects(t, followOwn(t, app, "https://go.example/nothing", "go.example", "a.example", "b.example"), example)
 }
 
@@ -91,7 +91,7 @@ func TestStoredFallbackLoopsEnd(t *testing.T) {
 	app := harness.Start(t, ownBase)
 	hosts := []string{"a.example", "b.example", "c.example", "a.example:8443", "www.go.example"}
 	for _, name := range hosts[:3] {
-		expect.NoError(t, addDomainWith(t, app, name, domain.FallbackPatch{}))
+		expect.NoError(t, addDomainWith(t, app, name, domain.Patch{}))
 	}
 	gone := app.Create(app.Admin, link.Draft{URL: example, Alias: "gone", Domain: "c.example"})
 	expect.Value(app.Links.Archive(t.Context(), app.Admin, gone.Key))
@@ -140,7 +140,7 @@ func TestADestinationThatBecomesAShortLink(t *testing.T) {
 	rules := []link.Rule{{URL: "a.example/BACK.", Weight: 100}}
 	app.Create(app.Admin, link.Draft{Alias: "ruled", URL: example, Rules: rules})
 	app.Create(app.Admin, link.Draft{Alias: "unregistered", URL: "https://www.go.example/unregistered"})
-	expect.NoError(t, addDomainWith(t, app, "a.example", domain.FallbackPatch{}))
+	expect.NoError(t, addDomainWith(t, app, "a.example", domain.Patch{}))
 	app.Create(app.Admin, link.Draft{Alias: "sale", Domain: "a.example", URL: example})
 	app.Create(app.Admin, link.Draft{Alias: "back", Domain: "a.example", URL: example})
 	app.Site.Exec(t, "UPDATE links SET url = 'https://go.example:8443/there' WHERE code = 'back'")
@@ -160,7 +160,7 @@ func TestASchemeThatIsNoLongerAllowed(t *testing.T) {
 	app := harness.Start(t, allow)
 	l := app.Create(app.Admin, link.Draft{URL: address})
 	ruled := app.Create(app.Admin, link.Draft{URL: example, Rules: []link.Rule{{URL: address, Weight: 100}}})
-	expect.Value(app.Domains.Update(t.Context(), app.Admin, "", domain.FallbackPatch{NotFoundURL: new(address)}))
+	expect.Value(app.Domains.Update(t.Context(), app.Admin, "", domain.Patch{NotFoundURL: new(address)}))
 
 	app = app.Restart()
 	for path, status := range map[string]int{l.Code: 410, l.Code + "+": 410, ruled.Code: 410, "nothing": 404} {
@@ -194,5 +194,5 @@ func TestANewBaseURLBreaksNoLink(t *testing.T) {
 	found := expect.Value(app.Links.Find(t.Context(), app.Admin, l.ShortURL, ""))
 	expect.Equal(t, "found by its old address", found.ShortURL, "https://new.example/"+l.Code)
 	expect.Equal(t, "the same link", app.Create(app.Admin, link.Draft{URL: example}).Key, l.Key)
-	coretest.Refused(t, addDomainWith(t, app, "old.example", domain.FallbackPatch{}), fault.InvalidInput, "used to be")
+	coretest.Refused(t, addDomainWith(t, app, "old.example", domain.Patch{}), fault.InvalidInput, "used to be")
 }

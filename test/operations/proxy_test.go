@@ -116,7 +116,7 @@ func TestNginx(t *testing.T) {
 		t.Errorf("a destination of 32 KiB gives %d and %d bytes", got.Status, len(got.Location()))
 	}
 
-	_, err := app.Domains.Add(t.Context(), app.Admin, "other.example", domain.FallbackPatch{})
+	_, err := app.Domains.Add(t.Context(), app.Admin, "other.example", domain.Patch{})
 	expect.NoError(t, err)
 	l := app.Create(app.Admin, link.Draft{URL: example, Domain: "other.example"})
 	if got := p.Visit(l.Code, "Host", "other.example"); got.Location() != example {

@@ -28,7 +28,7 @@ func TestImportedLinksKeepWorkingWhenTheirOldDomainIsAdded(t *testing.T) {
 		t.Fatalf("import: %+v", got)
 	}
 	other := app.Create(app.Admin, link.Draft{URL: "https://example.com/other", Alias: "other"})
-	if _, err := app.Domains.Add(ctx, app.Admin, old, domain.FallbackPatch{}); err != nil {
+	if _, err := app.Domains.Add(ctx, app.Admin, old, domain.Patch{}); err != nil {
 		t.Fatal(err)
 	}
 
@@ -82,7 +82,7 @@ func TestEveryOldAddressIsHeldOrSaidToBeLost(t *testing.T) {
 	app := harness.Start(t)
 	addDomain := func(name string) {
 		t.Helper()
-		if _, err := app.Domains.Add(t.Context(), app.Admin, name, domain.FallbackPatch{}); err != nil {
+		if _, err := app.Domains.Add(t.Context(), app.Admin, name, domain.Patch{}); err != nil {
 			t.Fatal(err)
 		}
 	}
