@@ -16,6 +16,7 @@ var ErrConflict = errors.New("a unique key is taken")
 // Store keeps links. It applies no rules. Lookups by many keys leave out what they do not find.
 type Store interface {
 	job.TaskStore
+	SuggestionStore
 
 	// Transact commits all that fn did, or nothing. After a conflict with another writer it runs fn again.
 	Transact(ctx context.Context, fn func(Tx) error) error
