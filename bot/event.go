@@ -10,6 +10,7 @@ import (
 	"linkfold/bot/view"
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
+	"linkfold/internal/link"
 )
 
 // maxUnfurls bounds the lookups that one message can cause.
@@ -98,7 +99,7 @@ func (b *Bot) preview(ctx context.Context, shortURL string) (view.Preview, error
 	}
 	target, err := b.Links.Resolve(ctx, domain.Name, path)
 	if err == nil {
-		preview.Answer, err = b.Links.Preview(ctx, target)
+		preview.Answer, err = b.Links.Preview(ctx, target, &link.Visitor{})
 	}
 	return preview, err
 }

@@ -23,7 +23,7 @@ func TestABlockedHostGetsNoVisitorAndNoNewLink(t *testing.T) {
 	expect.Equal(t, "visit", c.Visit(l.Code), blocked)
 	expect.Equal(t, "visit by a rule", c.Visit(ruled.Code), blocked)
 	target := expect.Value(c.Links.Resolve(ctx, "", l.Code))
-	expect.Equal(t, "preview", expect.Value(c.Links.Preview(ctx, target)), blocked)
+	expect.Equal(t, "preview", expect.Value(c.Links.Preview(ctx, target, &link.Visitor{})), blocked)
 	expect.Eventually(t, "the other node to block", func() bool { return nodes[1].Visit(l.Code) == blocked })
 	coretest.Refused(t, create(t, c, link.Draft{URL: "https://SECRET%2Eexample/"}), fault.InvalidURL, "blocked")
 	expect.NoError(t, create(t, c, link.Draft{URL: "https://notsecret.example/?secret.example"}))

@@ -67,7 +67,7 @@ func (s *Service) PutBackDestination(ctx context.Context, actor account.Actor, k
 	}
 	for _, event := range histories[0] {
 		if earlier := event.EarlierDestination(); event.Version == version && earlier != "" {
-			return s.Update(ctx, actor, key, PatchOf(Draft{URL: earlier}))
+			return s.Update(ctx, actor, key, Patch{Values: Draft{URL: earlier}, Fields: []Field{FieldURL}, putsBack: true})
 		}
 	}
 	return nil, fault.Invalid("version", "The history holds no earlier destination for that change.")
@@ -123,6 +123,7 @@ func (l *Link) edit(patch *Patch, cleaner *cleaner, now time.Time) error {
 	if patch.IfVersion != nil && *patch.IfVersion != l.Version {
 		return fault.Invalid("", "The link was changed a moment ago, so nothing was saved. Check it, and save again.")
 	}
+	cleaner.allowsShortLinks = patch.putsBack
 	mistakes := cleaner.apply(&l.Settings, &patch.Values, patch.Fields)
 	// A limit is on the link's whole life, so one that is added later starts from the clicks so far.
 	if before.MaxClicks == 0 && l.MaxClicks > 0 {

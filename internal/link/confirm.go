@@ -80,7 +80,7 @@ func (s *Service) visitOnce(
 	case first != nil:
 		return *first, failure
 	}
-	return s.repeatedAnswer(target, string(destination), &visitor), nil
+	return s.repeatedAnswer(ctx, target, string(destination), &visitor), nil
 }
 
 // repeatIfJustArchived answers for a link that is Gone. The archive job may have moved it between two presses, since
@@ -100,11 +100,11 @@ func (s *Service) repeatIfJustArchived(
 	if l == nil || !l.ArchivedByJob || !l.UsedUp() {
 		return Answer{Outcome: Gone}, err
 	}
-	return s.repeatedAnswer(&Target{Switches: l.Switches}, string(destination), visitor), nil
+	return s.repeatedAnswer(ctx, &Target{Key: key, Switches: l.Switches}, string(destination), visitor), nil
 }
 
-func (s *Service) repeatedAnswer(target *Target, destination string, visitor *Visitor) Answer {
-	answer := s.redirectAnswer(target, destination, visitor)
+func (s *Service) repeatedAnswer(ctx context.Context, target *Target, destination string, visitor *Visitor) Answer {
+	answer := s.redirectAnswer(ctx, target, destination, visitor)
 	answer.Repeated = true
 	return answer
 }

@@ -12,6 +12,7 @@ import (
 	"linkfold/internal/account"
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
+	"linkfold/internal/webaddr"
 )
 
 // UnknownPassword is a Record.PasswordHash that no password matches. It keeps a link shut until it is given one.
@@ -26,6 +27,11 @@ type Record struct {
 	AnyCase bool
 	// IgnoresHyphens makes Code match in any letter case, and with or without hyphens.
 	IgnoresHyphens bool
+	// MayLeadToLink lets its destinations be short links, as they were where it comes from.
+	MayLeadToLink bool
+	// SourceURL is the destination as its source wrote it, if URL was translated from that. A link that has the code
+	// and leads there is the same link.
+	SourceURL string
 	// OldHost is the host on which the code used to be, in canonical form. If that is no domain here yet, the
 	// link will keep answering there once it is.
 	OldHost string
@@ -63,7 +69,7 @@ func (s *Service) Import(ctx context.Context, actor account.Actor, records []Rec
 	if err := s.enqueue(ctx, batch); err != nil {
 		return nil, err
 	}
-	results, err := s.importResults(ctx, actor, batch)
+	results, err := s.importResults(ctx, actor, records, batch)
 	if err != nil {
 		return nil, err
 	}
@@ -106,13 +112,14 @@ func (s *Service) CheckImport(ctx context.Context, actor account.Actor, records 
 	if err := s.failTaken(ctx, taken); err != nil {
 		return nil, err
 	}
-	return s.importResults(ctx, actor, batch)
+	return s.importResults(ctx, actor, records, batch)
 }
 
 func (s *Service) prepareRecords(ctx context.Context, actor account.Actor, records []Record, c *cleaner) []*newLink {
 	actor.Door = account.DoorImport
 	now, batch := s.timestamp(), make([]*newLink, len(records))
 	for i := range records {
+		c.allowsShortLinks = records[i].MayLeadToLink
 		n, err := s.prepare(ctx, actor, &records[i].Draft, c)
 		if err == nil {
 			err = s.applyRecord(n, actor, &records[i], now)
@@ -187,10 +194,16 @@ func (l *Link) copyImportedState(record *Record, now time.Time) error {
 }
 
 // importResults is results, but turns "taken" into "existed" where the code already leads where the record wanted.
-func (s *Service) importResults(ctx context.Context, actor account.Actor, batch []*newLink) ([]Result, error) {
-	isFree := func(n *newLink) bool { return !fault.Is(n.result.Err, fault.AliasTaken) }
-	taken := slices.DeleteFunc(slices.Clone(batch), isFree)
-	keys := convert(taken, (*newLink).key)
+func (s *Service) importResults(
+	ctx context.Context, actor account.Actor, records []Record, batch []*newLink,
+) ([]Result, error) {
+	var taken []int
+	for i, n := range batch {
+		if fault.Is(n.result.Err, fault.AliasTaken) {
+			taken = append(taken, i)
+		}
+	}
+	keys := convert(taken, func(i int) Key { return batch[i].key() })
 	linkKeys, err := s.findLinkKeys(ctx, keys)
 	if err != nil {
 		return nil, err
@@ -203,11 +216,17 @@ func (s *Service) importResults(ctx context.Context, actor account.Actor, batch 
 	}
 	links, err := s.GetMany(ctx, actor, keys)
 	for i, l := range links {
-		if l != nil && l.URL == taken[i].link.URL {
-			taken[i].found(*l)
+		n := batch[taken[i]]
+		if l != nil && (l.URL == n.link.URL || records[taken[i]].hasSource(l.URL)) {
+			n.found(*l)
 		}
 	}
 	return s.results(ctx, batch), err
+}
+
+func (r *Record) hasSource(destination string) bool {
+	source, err := webaddr.Parse(r.SourceURL)
+	return err == nil && source.String() == destination
 }
 
 // claimOldAddresses claims the codes of imported links on their old hosts too, whether the links are new or were there.

@@ -190,7 +190,7 @@ var options = slices.Concat([]option{
 		label: "Destination",
 		isSet: func(d *Draft) bool { return d.URL != "" },
 		apply: func(c *cleaner, s *Settings, d *Draft) (err error) {
-			s.URL, err = c.domains.CleanDestination("url", d.URL)
+			s.URL, err = c.cleanDestination(FieldURL, d.URL)
 			return err
 		},
 		text: func(s *Settings) string { return s.URL },

@@ -11,6 +11,8 @@ type Patch struct {
 	// IfVersion is the link's Version when the caller read it, for an edit that was worked out from what it read.
 	// The edit is refused if the link has changed since.
 	IfVersion *int
+	// putsBack marks a destination that the link had before, which may be a short link.
+	putsBack bool
 }
 
 // PatchOf returns the edit that sets the options for which values has a value, and clears those of cleared.

@@ -111,7 +111,7 @@ func (c *cleaner) cleanRules(typed []Rule) ([]Rule, error) {
 }
 
 func (c *cleaner) cleanRule(rule *Rule) (err error) {
-	rule.URL, err = c.domains.CleanDestination("rules", rule.URL)
+	rule.URL, err = c.cleanDestination(FieldRules, rule.URL)
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,10 @@ type cleaner struct {
 	hashes map[string]string
 	// bcrypt makes a new hash.
 	bcrypt func(password string) ([]byte, error)
+	// settings are those that apply is writing to.
+	settings *Settings
+	// allowsShortLinks lets a new destination be a short link.
+	allowsShortLinks bool
 }
 
 func (s *Service) newCleaner(ctx context.Context) *cleaner {
@@ -35,6 +39,7 @@ func (s *Service) newCleaner(ctx context.Context) *cleaner {
 // apply writes the named options of values to settings. It leaves out those that are at fault, and joins their
 // mistakes in the error.
 func (c *cleaner) apply(settings *Settings, values *Draft, fields []Field) error {
+	c.settings = settings
 	var mistakes, passwordErr error
 	for _, o := range options {
 		if !slices.Contains(fields, o.field) {
@@ -52,7 +57,7 @@ func (c *cleaner) apply(settings *Settings, values *Draft, fields []Field) error
 			mistakes = errors.Join(mistakes, err)
 		}
 	}
-	return errors.Join(mistakes, passwordErr, settings.checkTogether())
+	return errors.Join(mistakes, passwordErr, settings.checkTogether(), settings.checkPlaceholders())
 }
 
 // checkTogether refuses options that are right one by one, but rule each other out.

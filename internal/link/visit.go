@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"net/netip"
-	"slices"
 	"time"
 
-	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/throttle"
 )
@@ -64,7 +62,7 @@ const (
 // Answer is what a visit finds. The addresses and the title are set only for Redirect.
 type Answer struct {
 	Outcome Outcome
-	// Destination is the link's URL or a rule's. Location is the same with the visitor's query, if the link forwards it.
+	// Destination is the link's URL or a rule's. Location adds what the link forwards of the visitor's path and query.
 	Destination, Location string
 	Title                 string
 	Permanent             bool
@@ -93,7 +91,7 @@ func (s *Service) Visit(ctx context.Context, target *Target, visitor *Visitor, n
 		}
 		c := target.Conditions
 		if c == nil {
-			return s.redirectAnswer(target, target.URL, visitor), nil
+			return s.redirectAnswer(ctx, target, target.URL, visitor), nil
 		}
 		if c.PasswordHash != "" && !visitor.Confirmed {
 			return Answer{Outcome: NeedsPassword}, nil
@@ -105,7 +103,7 @@ func (s *Service) Visit(ctx context.Context, target *Target, visitor *Visitor, n
 		if c.MaxClicks > 0 && !visitor.Confirmed && (visitor.Automated || c.MaxClicks <= maxConfirmedLimit) {
 			return Answer{Outcome: NeedsConfirmation}, nil
 		}
-		answer := s.redirectAnswer(target, route(c.Rules, target.URL, visitor), visitor)
+		answer := s.redirectAnswer(ctx, target, route(c.Rules, target.URL, visitor), visitor)
 		if c.MaxClicks == 0 || answer.Outcome != Redirect {
 			return answer, nil
 		}
@@ -121,7 +119,7 @@ func (s *Service) Visit(ctx context.Context, target *Target, visitor *Visitor, n
 
 // Preview tells anyone where a link leads, without a visit. A protected destination stays secret: the Outcome is
 // then NeedsSignIn, NeedsPassword, NeedsConfirmation or Missing.
-func (s *Service) Preview(ctx context.Context, target *Target) (Answer, error) {
+func (s *Service) Preview(ctx context.Context, target *Target, visitor *Visitor) (Answer, error) {
 	if target == nil {
 		return Answer{}, nil
 	}
@@ -129,14 +127,14 @@ func (s *Service) Preview(ctx context.Context, target *Target) (Answer, error) {
 	switch {
 	case err != nil || outcome != Redirect:
 		return Answer{Outcome: outcome}, err
-	case target.SignInRequired:
+	case target.SignInRequired && !visitor.SignedIn:
 		return Answer{Outcome: NeedsSignIn}, nil
 	case target.Conditions != nil && target.Conditions.PasswordHash != "":
 		return Answer{Outcome: NeedsPassword}, nil
 	case target.Conditions != nil && target.Conditions.MaxClicks > 0:
 		return Answer{Outcome: NeedsConfirmation}, nil
 	}
-	answer := s.redirectAnswer(target, target.URL, &Visitor{})
+	answer := s.redirectAnswer(ctx, target, target.URL, visitor)
 	answer.Varies = target.HasRules()
 	return answer, nil
 }
@@ -181,36 +179,25 @@ func (t *Target) outcomeAt(now time.Time) Outcome {
 	return Redirect
 }
 
-// mayRedirect reports whether a link may send a visitor to one of its destinations. One that has become a short link,
-// as when its host was added as a domain, is followed as before, unless that link leads to a short link in turn.
-func (s *Service) mayRedirect(destination, via string) bool {
-	problem := s.config.Domains.Check(destination, via)
-	if problem != domain.OwnShortLink {
-		return problem == domain.NoProblem
+// redirectAnswer builds the Answer that redirects a visitor to destination. It is Blocked if that is not allowed, and
+// Missing for a path that cannot be forwarded.
+func (s *Service) redirectAnswer(ctx context.Context, target *Target, destination string, visitor *Visitor) Answer {
+	location := destination
+	if target.ForwardPath {
+		location = withPath(destination, target.RestOf(visitor.Path))
+		if location == "" {
+			return Answer{Outcome: Missing}
+		}
 	}
-	home, path := s.config.Domains.Arrival(destination, via)
-	if home == nil { // The domain has just been removed.
-		return true
-	}
-	// Only the Cache is asked, not the database. If the links form a redirect loop, following it once loads each of
-	// them into the Cache, so the loop is blocked on the second pass.
-	next := findByPath(home.ID, path[1:], s.config.Cache.Peek)
-	return next == nil || !slices.ContainsFunc(next.destinations(), func(onward string) bool {
-		return s.config.Domains.Check(onward, via) == domain.OwnShortLink
-	})
-}
-
-// redirectAnswer builds the Answer that redirects a visitor to destination, or Blocked if that is not allowed.
-func (s *Service) redirectAnswer(target *Target, destination string, visitor *Visitor) Answer {
-	if !s.mayRedirect(destination, visitor.Host) {
+	location = s.checkedLocation(ctx, location, visitor.Host)
+	if location == "" {
 		return Answer{Outcome: Blocked}
 	}
-	answer := Answer{
-		Outcome: Redirect, Destination: destination, Location: destination,
+	if target.ForwardQuery && visitor.Query != "" {
+		location = withQuery(location, visitor.Query)
+	}
+	return Answer{
+		Outcome: Redirect, Destination: destination, Location: location,
 		Title: target.Title, Permanent: target.Permanent,
 	}
-	if target.ForwardQuery && visitor.Query != "" {
-		answer.Location = withQuery(destination, visitor.Query)
-	}
-	return answer
 }

@@ -131,7 +131,7 @@ func (h *Handler) preview(w http.ResponseWriter, r *http.Request, path string) {
 	target, err := h.find(r, r.Host, path, h.Now())
 	var answer link.Answer
 	if err == nil {
-		answer, err = h.Links.Preview(r.Context(), target)
+		answer, err = h.Links.Preview(r.Context(), target, &link.Visitor{})
 	}
 	switch {
 	case err != nil:

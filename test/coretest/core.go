@@ -143,9 +143,11 @@ func (c *Core) Visit(path string) link.Answer {
 	if err != nil {
 		c.t.Errorf("resolve %s: %v", path, err)
 	}
-	answer, err := c.Links.Visit(c.t.Context(), target, &link.Visitor{Query: query}, c.Clock.Now())
+	visitor := &link.Visitor{Path: "/" + path, Query: query}
+	answer, err := c.Links.Visit(c.t.Context(), target, visitor, c.Clock.Now())
 	if answer.Outcome == link.NeedsConfirmation {
-		answer, err = c.Links.Visit(c.t.Context(), target, &link.Visitor{Query: query, Confirmed: true}, c.Clock.Now())
+		visitor.Confirmed = true
+		answer, err = c.Links.Visit(c.t.Context(), target, visitor, c.Clock.Now())
 	}
 	if err != nil {
 		c.t.Errorf("visit %s: %v", path, err)

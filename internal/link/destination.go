@@ -1,0 +1,58 @@
+package link
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"linkfold/internal/domain"
+	"linkfold/internal/fault"
+	"linkfold/internal/webaddr"
+)
+
+// cleanDestination returns the stored form of a link's URL or a rule's. It refuses a short link, unless the link
+// leads there already or the cleaner allows those.
+func (c *cleaner) cleanDestination(field Field, typed string) (string, error) {
+	destination, err := c.domains.CleanDestination(string(field), typed)
+	if err == nil || len(typed) > domain.MaxURLBytes {
+		return destination, err
+	}
+	u, parseErr := webaddr.Parse(typed)
+	if parseErr != nil {
+		if origin, _ := cutOrigin(typed); strings.Contains(origin, "://") && hasPlaceholder(origin) {
+			return "", misplacedPlaceholder(field)
+		}
+		return "", err
+	}
+	destination = u.String()
+	isAllowed := c.allowsShortLinks || slices.Contains(c.settings.allURLs(), destination)
+	if isAllowed && len(destination) <= domain.MaxURLBytes && c.domains.Check(destination, "") == domain.OwnShortLink {
+		return destination, nil
+	}
+	return "", err
+}
+
+// checkPlaceholders refuses a placeholder with which a visitor would choose the scheme or host.
+func (s *Settings) checkPlaceholders() error {
+	if !s.ForwardPath {
+		return nil
+	}
+	check := func(field Field, destination string) error {
+		if origin, _ := cutOrigin(destination); hasPlaceholder(origin) {
+			return misplacedPlaceholder(field)
+		}
+		return nil
+	}
+	for _, rule := range s.Rules {
+		if err := check(FieldRules, rule.URL); err != nil {
+			return errors.Join(check(FieldURL, s.URL), err)
+		}
+	}
+	return check(FieldURL, s.URL)
+}
+
+func misplacedPlaceholder(field Field) error {
+	return fault.New(fault.InvalidURL, string(field),
+		"A visitor may not choose the scheme, host or recipient, so a placeholder cannot stand there. "+
+			"Put it in the path, query or fragment, as in https://example.com/{*}.")
+}
