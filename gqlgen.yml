@@ -122,6 +122,12 @@ models:
       RESTORED: {value: linkfold/internal/link.Restored}
       HANDED_OVER: {value: linkfold/internal/link.HandedOver}
       TAKEN_DOWN: {value: linkfold/internal/link.TakenDown}
+  Sharing:
+    model: linkfold/internal/sharing.Level
+    enum_values:
+      PRIVATE: {value: linkfold/internal/sharing.Private}
+      TEAM_VIEW: {value: linkfold/internal/sharing.TeamView}
+      TEAM_EDIT: {value: linkfold/internal/sharing.TeamEdit}
   Role:
     model: linkfold/internal/account.Role
     enum_values:

@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"linkfold/graph/model"
+	"linkfold/internal/account"
 	"linkfold/internal/domain"
 	"linkfold/internal/link"
 	"linkfold/internal/stats"
@@ -26,9 +27,10 @@ const (
 	urlText   = 2 * domain.MaxURLBytes
 	titleText = 6 * link.MaxTitleLength
 	tagsText  = 6 * link.MaxTags * link.MaxTagLength
-	// The core clips each side of a change to 4 KiB. Four changes of one event can be that long.
+	// The core clips each side of a change to 4 KiB. Four changes of one event can be that long, and it keeps an
+	// earlier destination whole.
 	changeText = 8 << 10
-	eventBytes = 32 << 10
+	eventBytes = 32<<10 + domain.MaxURLBytes
 	// A point or name is held by the report that adds it up, by its result and by the response.
 	pointBytes     = 80
 	nameBytes      = 64
@@ -76,6 +78,7 @@ func prices(now func() time.Time) priceTable {
 			"stats":        {fetch: scan},
 			"handOver":     {fetch: scan},
 			"users":        {fetch: search, items: 1000},
+			"colleagues":   {fetch: search, length: firstOf(defaultPage, account.MaxColleagues)},
 			"identities":   {fetch: search, items: 1000},
 			"keys":         {fetch: search, items: 1000},
 			"blockedHosts": {fetch: search, items: 1000},
@@ -84,11 +87,12 @@ func prices(now func() time.Time) priceTable {
 			"_entities":    {fetch: search, length: lengthOf("representations")},
 		},
 		"Mutation": {
-			"createLink":    {creates: true},
-			"createLinks":   {fetch: search, length: lengthOf("inputs"), creates: true},
-			"handOverLinks": {fetch: scan},
-			"joinIdentity":  {fetch: scan},
-			"testWebhook":   {fetch: scan},
+			"createLink":         {creates: true},
+			"createLinks":        {fetch: search, length: lengthOf("inputs"), creates: true},
+			"putBackDestination": {fetch: search},
+			"handOverLinks":      {fetch: scan},
+			"joinIdentity":       {fetch: scan},
+			"testWebhook":        {fetch: scan},
 		},
 		"LinkConnection": {"nodes": {length: page}, "edges": {length: page}, "totalCount": {fetch: scan}},
 		"Link": {

@@ -11,6 +11,10 @@ func (query) Viewer(ctx context.Context) (account.User, error) {
 	return actorOf(ctx).User, actorOf(ctx).MayRead()
 }
 
+func (q query) Colleagues(ctx context.Context, search *string, first *int) ([]account.User, error) {
+	return q.Accounts.Colleagues(ctx, actorOf(ctx), orZero(search), orDefault(first, defaultPage))
+}
+
 func (q query) Users(ctx context.Context) ([]account.User, error) {
 	return q.Accounts.Users(ctx, actorOf(ctx))
 }

@@ -7,6 +7,7 @@ import (
 
 	"linkfold/graph/model"
 	"linkfold/internal/domain"
+	"linkfold/internal/sharing"
 )
 
 func (q query) Domains(ctx context.Context) ([]model.Domain, error) {
@@ -15,15 +16,15 @@ func (q query) Domains(ctx context.Context) ([]model.Domain, error) {
 }
 
 func (m mutation) AddDomain(
-	ctx context.Context, name string, fallbacks model.FallbacksInput,
+	ctx context.Context, name string, fallbacks model.FallbacksInput, defaultSharing *sharing.Level,
 ) (model.DomainPayload, error) {
-	return m.domainPayload(m.Domains.Add(ctx, actorOf(ctx), name, toFallbackPatch(fallbacks)))
+	return m.domainPayload(m.Domains.Add(ctx, actorOf(ctx), name, toDomainPatch(fallbacks, defaultSharing)))
 }
 
 func (m mutation) UpdateDomain(
-	ctx context.Context, name string, fallbacks model.FallbacksInput,
+	ctx context.Context, name string, fallbacks model.FallbacksInput, defaultSharing *sharing.Level,
 ) (model.DomainPayload, error) {
-	return m.domainPayload(m.Domains.Update(ctx, actorOf(ctx), name, toFallbackPatch(fallbacks)))
+	return m.domainPayload(m.Domains.Update(ctx, actorOf(ctx), name, toDomainPatch(fallbacks, defaultSharing)))
 }
 
 func (m mutation) RemoveDomain(ctx context.Context, name string) (model.DeletePayload, error) {
@@ -43,7 +44,7 @@ func (m mutation) UnblockHost(ctx context.Context, host string) (model.DeletePay
 	return deletePayload(host, m.Domains.UnblockHost(ctx, actorOf(ctx), host))
 }
 
-func toFallbackPatch(input model.FallbacksInput) domain.Patch {
+func toDomainPatch(input model.FallbacksInput, defaultSharing *sharing.Level) domain.Patch {
 	given := func(url graphql.Omittable[*string]) *string {
 		if !url.IsSet() {
 			return nil
@@ -52,6 +53,7 @@ func toFallbackPatch(input model.FallbacksInput) domain.Patch {
 	}
 	return domain.Patch{
 		RootURL: given(input.RootURL), NotFoundURL: given(input.NotFoundURL), ExpiredURL: given(input.ExpiredURL),
+		DefaultSharing: defaultSharing,
 	}
 }
 
@@ -62,7 +64,7 @@ func (m mutation) domainPayload(d domain.Domain, err error) (model.DomainPayload
 
 func (s *Services) showDomain(d domain.Domain) model.Domain {
 	return model.Domain{
-		Name: d.Name, URL: d.URL, IsDefault: d.IsDefault(),
+		Name: d.Name, URL: d.URL, IsDefault: d.IsDefault(), DefaultSharing: d.DefaultSharing,
 		RootURL: d.RootURL, RootURLBlocked: s.Domains.Blocks(d.RootURL),
 		NotFoundURL: d.NotFoundURL, NotFoundURLBlocked: s.Domains.Blocks(d.NotFoundURL),
 		ExpiredURL: d.ExpiredURL, ExpiredURLBlocked: s.Domains.Blocks(d.ExpiredURL),

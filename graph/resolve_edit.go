@@ -56,6 +56,12 @@ func (m mutation) UpdateLink(ctx context.Context, id string, input link.Draft) (
 	})
 }
 
+func (m mutation) PutBackDestination(ctx context.Context, id string, version int) (model.LinkPayload, error) {
+	return changeLink(ctx, id, func(ctx context.Context, actor account.Actor, key link.Key) (*link.Link, error) {
+		return m.Core.PutBackDestination(ctx, actor, key, version)
+	})
+}
+
 func (m mutation) ArchiveLink(ctx context.Context, id string) (model.LinkPayload, error) {
 	return changeLink(ctx, id, m.Core.Archive)
 }

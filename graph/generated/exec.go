@@ -12,6 +12,7 @@ import (
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
 	"linkfold/internal/stats"
 	"linkfold/internal/webhook"
 	"math"
@@ -77,14 +78,15 @@ type MutationResolver interface {
 	JoinIdentity(ctx context.Context, provider account.Provider, subject string, userID string) (model.UserPayload, error)
 	CreateKey(ctx context.Context, input account.KeyDraft) (model.CreateKeyPayload, error)
 	RevokeKey(ctx context.Context, id string, force *bool) (model.KeyPayload, error)
-	AddDomain(ctx context.Context, name string, fallbacks model.FallbacksInput) (model.DomainPayload, error)
-	UpdateDomain(ctx context.Context, name string, fallbacks model.FallbacksInput) (model.DomainPayload, error)
+	AddDomain(ctx context.Context, name string, fallbacks model.FallbacksInput, defaultSharing *sharing.Level) (model.DomainPayload, error)
+	UpdateDomain(ctx context.Context, name string, fallbacks model.FallbacksInput, defaultSharing *sharing.Level) (model.DomainPayload, error)
 	RemoveDomain(ctx context.Context, name string) (model.DeletePayload, error)
 	BlockHost(ctx context.Context, host string, reason *string) (model.BlockedHostPayload, error)
 	UnblockHost(ctx context.Context, host string) (model.DeletePayload, error)
 	CreateLink(ctx context.Context, input link.Draft) (model.LinkPayload, error)
 	CreateLinks(ctx context.Context, inputs []link.Draft) ([]model.LinkPayload, error)
 	UpdateLink(ctx context.Context, id string, input link.Draft) (model.LinkPayload, error)
+	PutBackDestination(ctx context.Context, id string, version int) (model.LinkPayload, error)
 	ArchiveLink(ctx context.Context, id string) (model.LinkPayload, error)
 	RestoreLink(ctx context.Context, id string, expiresAt *time.Time, maxClicks *int) (model.LinkPayload, error)
 	DeleteLink(ctx context.Context, id string) (model.DeleteLinkPayload, error)
@@ -102,6 +104,7 @@ type QueryResolver interface {
 	Users(ctx context.Context) ([]account.User, error)
 	Identities(ctx context.Context) ([]model.Identity, error)
 	Keys(ctx context.Context) ([]account.Key, error)
+	Colleagues(ctx context.Context, search *string, first *int) ([]account.User, error)
 	Domains(ctx context.Context) ([]model.Domain, error)
 	BlockedHosts(ctx context.Context) ([]domain.BlockedHost, error)
 	HandOver(ctx context.Context, from string) (*link.HandOverProgress, error)
@@ -251,6 +254,13 @@ var sources = []*ast.Source{
   identities: [Identity!]!
   "The caller's API keys, or for an admin everyone's, the newest first. Revoked and expired keys stay listed."
   keys: [Key!]!
+  "The enabled users, for any member, who may want to give one a link. An exact match comes first."
+  colleagues(
+    "A part of the name, in any letter case."
+    search: String
+    "How many, up to 1,000."
+    first: Int = 20
+  ): [User!]!
 }
 
 extend type Mutation {
@@ -314,7 +324,7 @@ type User {
 
 "How far a user reaches."
 enum Role {
-  "Their own links and keys."
+  "Their own links and keys, and the links that are shared with the team."
   MEMBER
   "Everyone's links too."
   EDITOR
@@ -439,13 +449,17 @@ extend type Mutation {
     name: String!
     "Where to send visitors who find no live link."
     fallbacks: FallbacksInput! = {}
+    "The sharing of a new link whose maker does not choose."
+    defaultSharing: Sharing = PRIVATE
   ): DomainPayload!
-  "Changes a domain's fallback URLs, the default domain's too. Admins only."
+  "Changes a domain's fallback URLs or default sharing, the default domain's too. Admins only."
   updateDomain(
     "The domain."
     name: String!
     "What to change."
-    fallbacks: FallbacksInput!
+    fallbacks: FallbacksInput! = {}
+    "A new default for new links. Existing links keep their sharing."
+    defaultSharing: Sharing
   ): DomainPayload!
   "Removes a domain that has never had a link. Admins only."
   removeDomain(
@@ -474,6 +488,8 @@ type Domain {
   url: String!
   "True for the domain of the server's base URL."
   isDefault: Boolean!
+  "The sharing of a new link whose maker does not choose."
+  defaultSharing: Sharing!
   "Where its bare root leads."
   rootUrl: String
   "True while ` + "`" + `rootUrl` + "`" + ` is on a blocked host, so that visitors get Linkfold's own page."
@@ -538,12 +554,22 @@ type BlockedHostPayload {
     "Up to 1,000. A batch larger than the caller's limit for a minute is refused, with that limit named."
     inputs: [CreateLinkInput!]!
   ): [LinkPayload!]!
-  "Edits a link, under the same checks as making one. Its code and domain never change."
+  """
+  Edits a link, under the same checks as making one. Its code and domain never change. On a colleague's
+  ` + "`" + `TEAM_EDIT` + "`" + ` link, the input may name only ` + "`" + `url` + "`" + `, ` + "`" + `title` + "`" + ` and ` + "`" + `tags` + "`" + `.
+  """
   updateLink(
     "The link."
     id: ID!
     "What to change."
     input: UpdateLinkInput!
+  ): LinkPayload!
+  "Gives a link the destination that it had before an event in its ` + "`" + `history` + "`" + `. That is an edit like any other."
+  putBackDestination(
+    "The link."
+    id: ID!
+    "The ` + "`" + `version` + "`" + ` of an event that changed ` + "`" + `url` + "`" + `."
+    version: Int!
   ): LinkPayload!
   "Takes a link out of service and keeps all that is known of it. Visitors get 410."
   archiveLink(
@@ -585,8 +611,13 @@ type BlockedHostPayload {
 input CreateLinkInput {
   "The destination: http or https, up to 32 KiB."
   url: String!
-  "A code of your choosing: up to 64 letters, digits, emoji, ` + "`" + `-` + "`" + ` and ` + "`" + `_` + "`" + `. Visitors may type it in any case."
+  """
+  A code of your choosing: up to 64 letters, digits, emoji, ` + "`" + `-` + "`" + ` and ` + "`" + `_` + "`" + `, with ` + "`" + `/` + "`" + ` and ` + "`" + `.` + "`" + ` inside it.
+  Visitors may type it in any case.
+  """
   alias: String
+  "Take up ` + "`" + `alias` + "`" + ` although a deleted link had it. Only that link's last owner and admins can."
+  reclaimAlias: Boolean = false
   "One of ` + "`" + `domains` + "`" + `; the default one when omitted."
   domain: String
   "A name for people, up to 500 characters."
@@ -603,9 +634,15 @@ input CreateLinkInput {
   password: String
   "Pass a visitor's query string on, except for keys that the destination sets itself."
   forwardQuery: Boolean = false
+  "Add what follows the code in a visitor's path to the destination, or fill its ` + "`" + `{*}` + "`" + ` and ` + "`" + `{1}` + "`" + ` to ` + "`" + `{9}` + "`" + ` with it."
+  forwardPath: Boolean = false
+  "Make visitors sign in first."
+  signInRequired: Boolean = false
+  "What your colleagues may do with it; the domain's ` + "`" + `defaultSharing` + "`" + ` when omitted."
+  sharing: Sharing
   """
   Redirect with 301. Browsers remember that for a while, and meanwhile miss edits and go uncounted.
-  It rules out an expiry, a click limit, a password and rules.
+  It rules out an expiry, a click limit, a password, rules and ` + "`" + `signInRequired` + "`" + `.
   """
   permanent: Boolean = false
   "Up to 20 other destinations, tried in order. Whoever no rule takes goes to ` + "`" + `url` + "`" + `."
@@ -634,6 +671,14 @@ input UpdateLinkInput {
   password: String
   "Whether to pass a visitor's query string on."
   forwardQuery: Boolean
+  "Whether to pass on what follows the code in a visitor's path."
+  forwardPath: Boolean
+  "Whether visitors must sign in first."
+  signInRequired: Boolean
+  "What the owner's colleagues may do with it. Null makes it private."
+  sharing: Sharing
+  "Gives the link to one of ` + "`" + `colleagues` + "`" + `."
+  ownerId: ID
   "Whether to redirect with 301."
   permanent: Boolean
   "Replaces all the rules."
@@ -710,14 +755,17 @@ type HandOver {
 }
 `, BuiltIn: false},
 	{Name: "../schema/link.graphql", Input: `extend type Query {
-  "One link, archived or not. Null if it does not exist or is beyond the caller's reach; the two look the same."
+  """
+  One link, archived or not: the caller's own, or one shared with the team. Null if it does not exist or is
+  beyond the caller's reach; the two look the same.
+  """
   link(
     "Its code or alias, or its whole short URL."
     code: String!
     "Its domain; the default one when omitted."
     domain: String
   ): Link
-  "A page of the links within the caller's reach."
+  "A page of the caller's own links, or of everyone's for an editor. With ` + "`" + `filter: {team: true}` + "`" + `, of the team's."
   links(
     "The size of the page, up to 100."
     first: Int = 20
@@ -749,8 +797,10 @@ type Link @key(fields: "id") {
   shortUrl: String!
   "A QR code of ` + "`" + `shortUrl` + "`" + `, as a PNG that needs no key. Change the ending to ` + "`" + `.svg` + "`" + ` for SVG."
   qrUrl: String!
-  "The destination."
+  "The destination. It is empty while ` + "`" + `destinationHidden` + "`" + ` is true."
   url: String!
+  "True for a colleague while a shared link has a password or a click limit, or has not started."
+  destinationHidden: Boolean!
   "A name for people."
   title: String
   "Labels for finding and counting links together."
@@ -759,6 +809,12 @@ type Link @key(fields: "id") {
   status: LinkStatus!
   "Whose it is."
   owner: User!
+  "What the owner's colleagues may do with it."
+  sharing: Sharing!
+  "True if the caller's user may change its title and tags, and its destination unless that is hidden."
+  canEdit: Boolean!
+  "True if the caller's user may change all of it, give it away, archive it and delete it."
+  canManage: Boolean!
   "When it was made."
   createdAt: Time!
   "Before this, visitors get 404."
@@ -777,6 +833,10 @@ type Link @key(fields: "id") {
   hasPassword: Boolean!
   "True if a visitor's query string is passed on to the destination."
   forwardQuery: Boolean!
+  "True if what follows the code in a visitor's path is added to the destination, or fills its placeholders."
+  forwardPath: Boolean!
+  "True if visitors must sign in first."
+  signInRequired: Boolean!
   "True if it redirects with 301 and not 302."
   permanent: Boolean!
   "Other destinations for some visitors, in the order that they are tried."
@@ -790,6 +850,16 @@ type Link @key(fields: "id") {
     "How many events, up to 100."
     first: Int = 20
   ): [LinkEvent!]!
+}
+
+"What the colleagues of a link's owner may do with it. Editors and admins reach every link."
+enum Sharing {
+  "Nothing. They cannot find it, though anyone who has its address can visit it."
+  PRIVATE
+  "Find it, and see its destination, owner, counts and history."
+  TEAM_VIEW
+  "Also change its destination, title and tags."
+  TEAM_EDIT
 }
 
 "Where a link stands in its life."
@@ -837,6 +907,8 @@ input LinkFilter {
   domain: String
   "The owner."
   ownerId: ID
+  "True for the links that are shared with the team, whoever owns them."
+  team: Boolean
 }
 
 "The orders of a list of links."
@@ -891,6 +963,8 @@ type Tag {
 
 "One thing that happened to a link."
 type LinkEvent {
+  "Counts the link's events, from 0 for its making."
+  version: Int!
   "When."
   at: Time!
   "Who did it. Null for the archive job."
@@ -899,7 +973,7 @@ type LinkEvent {
   door: Door!
   "What they did."
   action: LinkAction!
-  "The settings that it altered."
+  "The settings that it altered. A colleague is not shown what was private or protected at the time."
   changes: [LinkChange!]!
 }
 
@@ -1361,6 +1435,8 @@ func (ec *executionContext) childFields_Domain(ctx context.Context, field graphq
 		return ec.fieldContext_Domain_url(ctx, field)
 	case "isDefault":
 		return ec.fieldContext_Domain_isDefault(ctx, field)
+	case "defaultSharing":
+		return ec.fieldContext_Domain_defaultSharing(ctx, field)
 	case "rootUrl":
 		return ec.fieldContext_Domain_rootUrl(ctx, field)
 	case "rootUrlBlocked":
@@ -1481,6 +1557,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_qrUrl(ctx, field)
 	case "url":
 		return ec.fieldContext_Link_url(ctx, field)
+	case "destinationHidden":
+		return ec.fieldContext_Link_destinationHidden(ctx, field)
 	case "title":
 		return ec.fieldContext_Link_title(ctx, field)
 	case "tags":
@@ -1489,6 +1567,12 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_status(ctx, field)
 	case "owner":
 		return ec.fieldContext_Link_owner(ctx, field)
+	case "sharing":
+		return ec.fieldContext_Link_sharing(ctx, field)
+	case "canEdit":
+		return ec.fieldContext_Link_canEdit(ctx, field)
+	case "canManage":
+		return ec.fieldContext_Link_canManage(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Link_createdAt(ctx, field)
 	case "activeFrom":
@@ -1507,6 +1591,10 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_hasPassword(ctx, field)
 	case "forwardQuery":
 		return ec.fieldContext_Link_forwardQuery(ctx, field)
+	case "forwardPath":
+		return ec.fieldContext_Link_forwardPath(ctx, field)
+	case "signInRequired":
+		return ec.fieldContext_Link_signInRequired(ctx, field)
 	case "permanent":
 		return ec.fieldContext_Link_permanent(ctx, field)
 	case "rules":
@@ -1561,6 +1649,8 @@ func (ec *executionContext) childFields_LinkEdge(ctx context.Context, field grap
 
 func (ec *executionContext) childFields_LinkEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "version":
+		return ec.fieldContext_LinkEvent_version(ctx, field)
 	case "at":
 		return ec.fieldContext_LinkEvent_at(ctx, field)
 	case "user":
@@ -1988,6 +2078,14 @@ func (ec *executionContext) field_Mutation_addDomain_args(ctx context.Context, r
 		return nil, err
 	}
 	args["fallbacks"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "defaultSharing",
+		func(ctx context.Context, v any) (*sharing.Level, error) {
+			return ec.unmarshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["defaultSharing"] = arg2
 	return args, nil
 }
 
@@ -2193,6 +2291,28 @@ func (ec *executionContext) field_Mutation_joinIdentity_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_putBackDestination_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "version",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["version"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_removeDomain_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2348,6 +2468,14 @@ func (ec *executionContext) field_Mutation_updateDomain_args(ctx context.Context
 		return nil, err
 	}
 	args["fallbacks"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "defaultSharing",
+		func(ctx context.Context, v any) (*sharing.Level, error) {
+			return ec.unmarshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["defaultSharing"] = arg2
 	return args, nil
 }
 
@@ -2442,6 +2570,28 @@ func (ec *executionContext) field_Query__entities_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["representations"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_colleagues_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
 	return args, nil
 }
 
@@ -3080,6 +3230,29 @@ func (ec *executionContext) _Domain_isDefault(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Domain_isDefault(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Domain", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Domain_defaultSharing(ctx context.Context, field graphql.CollectedField, obj *model.Domain) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Domain_defaultSharing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DefaultSharing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v sharing.Level) graphql.Marshaler {
+			return ec.marshalNSharing2linkfoldᚋinternalᚋsharingᚐLevel(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Domain_defaultSharing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Domain", field, false, false, "Sharing")
 }
 
 func (ec *executionContext) _Domain_rootUrl(ctx context.Context, field graphql.CollectedField, obj *model.Domain) (ret graphql.Marshaler) {
@@ -4104,6 +4277,29 @@ func (ec *executionContext) fieldContext_Link_url(_ context.Context, field graph
 	return graphql.NewScalarFieldContext("Link", field, false, false, "String")
 }
 
+func (ec *executionContext) _Link_destinationHidden(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_destinationHidden(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DestinationHidden, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_destinationHidden(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Link_title(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4203,6 +4399,75 @@ func (ec *executionContext) fieldContext_Link_owner(_ context.Context, field gra
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Link_sharing(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_sharing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sharing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v sharing.Level) graphql.Marshaler {
+			return ec.marshalNSharing2linkfoldᚋinternalᚋsharingᚐLevel(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_sharing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Sharing")
+}
+
+func (ec *executionContext) _Link_canEdit(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_canEdit(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CanEdit, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_canEdit(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Link_canManage(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_canManage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CanManage, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_canManage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Link_createdAt(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
@@ -4409,6 +4674,52 @@ func (ec *executionContext) _Link_forwardQuery(ctx context.Context, field graphq
 	)
 }
 func (ec *executionContext) fieldContext_Link_forwardQuery(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Link_forwardPath(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_forwardPath(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ForwardPath, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_forwardPath(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Link_signInRequired(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_signInRequired(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SignInRequired, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_signInRequired(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
 }
 
@@ -4842,6 +5153,29 @@ func (ec *executionContext) fieldContext_LinkEdge_node(_ context.Context, field 
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _LinkEvent_version(ctx context.Context, field graphql.CollectedField, obj *link.Event) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkEvent_version(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Version, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkEvent_version(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LinkEvent", field, false, false, "Int")
 }
 
 func (ec *executionContext) _LinkEvent_at(ctx context.Context, field graphql.CollectedField, obj *link.Event) (ret graphql.Marshaler) {
@@ -5587,7 +5921,7 @@ func (ec *executionContext) _Mutation_addDomain(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().AddDomain(ctx, fc.Args["name"].(string), fc.Args["fallbacks"].(model.FallbacksInput))
+			return ec.Resolvers.Mutation().AddDomain(ctx, fc.Args["name"].(string), fc.Args["fallbacks"].(model.FallbacksInput), fc.Args["defaultSharing"].(*sharing.Level))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.DomainPayload) graphql.Marshaler {
@@ -5631,7 +5965,7 @@ func (ec *executionContext) _Mutation_updateDomain(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpdateDomain(ctx, fc.Args["name"].(string), fc.Args["fallbacks"].(model.FallbacksInput))
+			return ec.Resolvers.Mutation().UpdateDomain(ctx, fc.Args["name"].(string), fc.Args["fallbacks"].(model.FallbacksInput), fc.Args["defaultSharing"].(*sharing.Level))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v model.DomainPayload) graphql.Marshaler {
@@ -5923,6 +6257,50 @@ func (ec *executionContext) fieldContext_Mutation_updateLink(ctx context.Context
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_updateLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_putBackDestination(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_putBackDestination(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().PutBackDestination(ctx, fc.Args["id"].(string), fc.Args["version"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.LinkPayload) graphql.Marshaler {
+			return ec.marshalNLinkPayload2linkfoldᚋgraphᚋmodelᚐLinkPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_putBackDestination(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LinkPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_putBackDestination_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -6675,6 +7053,50 @@ func (ec *executionContext) fieldContext_Query_keys(_ context.Context, field gra
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Key(ctx, field)
 		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_colleagues(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_colleagues(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Colleagues(ctx, fc.Args["search"].(*string), fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []account.User) graphql.Marshaler {
+			return ec.marshalNUser2ᚕlinkfoldᚋinternalᚋaccountᚐUserᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_colleagues(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_colleagues_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
 	}
 	return fc, nil
 }
@@ -9385,8 +9807,17 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
+	if _, present := asMap["reclaimAlias"]; !present {
+		asMap["reclaimAlias"] = false
+	}
 	if _, present := asMap["forwardQuery"]; !present {
 		asMap["forwardQuery"] = false
+	}
+	if _, present := asMap["forwardPath"]; !present {
+		asMap["forwardPath"] = false
+	}
+	if _, present := asMap["signInRequired"]; !present {
+		asMap["signInRequired"] = false
 	}
 	if _, present := asMap["permanent"]; !present {
 		asMap["permanent"] = false
@@ -9395,7 +9826,7 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 		asMap["forceNew"] = false
 	}
 
-	fieldsInOrder := [...]string{"url", "alias", "domain", "title", "tags", "activeFrom", "expiresAt", "maxClicks", "password", "forwardQuery", "permanent", "rules", "forceNew", "idempotencyKey"}
+	fieldsInOrder := [...]string{"url", "alias", "reclaimAlias", "domain", "title", "tags", "activeFrom", "expiresAt", "maxClicks", "password", "forwardQuery", "forwardPath", "signInRequired", "sharing", "permanent", "rules", "forceNew", "idempotencyKey"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -9416,6 +9847,13 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 				return it, err
 			}
 			it.Alias = data
+		case "reclaimAlias":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reclaimAlias"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ReclaimAlias = data
 		case "domain":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("domain"))
 			data, err := ec.unmarshalOString2string(ctx, v)
@@ -9472,6 +9910,27 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 				return it, err
 			}
 			it.ForwardQuery = data
+		case "forwardPath":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardPath"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ForwardPath = data
+		case "signInRequired":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("signInRequired"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SignInRequired = data
+		case "sharing":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sharing"))
+			data, err := ec.unmarshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Sharing = data
 		case "permanent":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("permanent"))
 			data, err := ec.unmarshalOBoolean2bool(ctx, v)
@@ -9590,7 +10049,7 @@ func (ec *executionContext) unmarshalInputLinkFilter(ctx context.Context, obj an
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"search", "url", "tag", "status", "domain", "ownerId"}
+	fieldsInOrder := [...]string{"search", "url", "tag", "status", "domain", "ownerId", "team"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -9639,6 +10098,13 @@ func (ec *executionContext) unmarshalInputLinkFilter(ctx context.Context, obj an
 				return it, err
 			}
 			it.OwnerID = data
+		case "team":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("team"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Team = data
 		}
 	}
 	return it, nil
@@ -9713,7 +10179,7 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"url", "title", "tags", "activeFrom", "expiresAt", "maxClicks", "password", "forwardQuery", "permanent", "rules"}
+	fieldsInOrder := [...]string{"url", "title", "tags", "activeFrom", "expiresAt", "maxClicks", "password", "forwardQuery", "forwardPath", "signInRequired", "sharing", "ownerId", "permanent", "rules"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -9776,6 +10242,34 @@ func (ec *executionContext) unmarshalInputUpdateLinkInput(ctx context.Context, o
 				return it, err
 			}
 			it.ForwardQuery = data
+		case "forwardPath":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("forwardPath"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ForwardPath = data
+		case "signInRequired":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("signInRequired"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SignInRequired = data
+		case "sharing":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sharing"))
+			data, err := ec.unmarshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Sharing = data
+		case "ownerId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ownerId"))
+			data, err := ec.unmarshalOID2int64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.OwnerID = data
 		case "permanent":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("permanent"))
 			data, err := ec.unmarshalOBoolean2bool(ctx, v)
@@ -10134,6 +10628,11 @@ func (ec *executionContext) _Domain(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "isDefault":
 			out.Values[i] = ec._Domain_isDefault(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "defaultSharing":
+			out.Values[i] = ec._Domain_defaultSharing(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -10571,6 +11070,11 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "destinationHidden":
+			out.Values[i] = ec._Link_destinationHidden(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "title":
 			out.Values[i] = ec._Link_title(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -10588,6 +11092,21 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "owner":
 			out.Values[i] = ec._Link_owner(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "sharing":
+			out.Values[i] = ec._Link_sharing(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "canEdit":
+			out.Values[i] = ec._Link_canEdit(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "canManage":
+			out.Values[i] = ec._Link_canManage(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -10634,6 +11153,16 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "forwardQuery":
 			out.Values[i] = ec._Link_forwardQuery(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "forwardPath":
+			out.Values[i] = ec._Link_forwardPath(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "signInRequired":
+			out.Values[i] = ec._Link_signInRequired(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -10827,6 +11356,11 @@ func (ec *executionContext) _LinkEvent(ctx context.Context, sel ast.SelectionSet
 		switch field.Name {
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("LinkEvent")
+		case "version":
+			out.Values[i] = ec._LinkEvent_version(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "at":
 			out.Values[i] = ec._LinkEvent_at(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -11100,6 +11634,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "putBackDestination":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_putBackDestination(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "archiveLink":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_archiveLink(ctx, field)
@@ -11322,6 +11863,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_keys(ctx, field)
+				})
+		case "colleagues":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_colleagues(ctx, field)
 				})
 		case "domains":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -12573,6 +13120,20 @@ var (
 	}
 )
 
+func (ec *executionContext) unmarshalNInt2int(ctx context.Context, v any) (int, error) {
+	res, err := graphql.UnmarshalInt(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNInt2int(ctx context.Context, sel ast.SelectionSet, v int) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalInt(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Int!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNInt642int(ctx context.Context, v any) (int, error) {
 	res, err := graphql.UnmarshalInt(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -12872,6 +13433,34 @@ func (ec *executionContext) unmarshalNRuleInput2linkfoldᚋinternalᚋlinkᚐRul
 	res, err := ec.unmarshalInputRuleInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
+
+func (ec *executionContext) unmarshalNSharing2linkfoldᚋinternalᚋsharingᚐLevel(ctx context.Context, v any) (sharing.Level, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := unmarshalNSharing2linkfoldᚋinternalᚋsharingᚐLevel[tmp]
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNSharing2linkfoldᚋinternalᚋsharingᚐLevel(ctx context.Context, sel ast.SelectionSet, v sharing.Level) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(marshalNSharing2linkfoldᚋinternalᚋsharingᚐLevel[v])
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Sharing!")
+	}
+	return res
+}
+
+var (
+	unmarshalNSharing2linkfoldᚋinternalᚋsharingᚐLevel = map[string]sharing.Level{
+		"PRIVATE":   sharing.Private,
+		"TEAM_VIEW": sharing.TeamView,
+		"TEAM_EDIT": sharing.TeamEdit,
+	}
+	marshalNSharing2linkfoldᚋinternalᚋsharingᚐLevel = map[sharing.Level]string{
+		sharing.Private:  "PRIVATE",
+		sharing.TeamView: "TEAM_VIEW",
+		sharing.TeamEdit: "TEAM_EDIT",
+	}
+)
 
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)
@@ -13738,6 +14327,38 @@ func (ec *executionContext) unmarshalORuleInput2ᚕlinkfoldᚋinternalᚋlinkᚐ
 	}
 	return res, nil
 }
+
+func (ec *executionContext) unmarshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel(ctx context.Context, v any) (*sharing.Level, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := unmarshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel[tmp]
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel(ctx context.Context, sel ast.SelectionSet, v *sharing.Level) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(marshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel[*v])
+	return res
+}
+
+var (
+	unmarshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel = map[string]sharing.Level{
+		"PRIVATE":   sharing.Private,
+		"TEAM_VIEW": sharing.TeamView,
+		"TEAM_EDIT": sharing.TeamEdit,
+	}
+	marshalOSharing2ᚖlinkfoldᚋinternalᚋsharingᚐLevel = map[sharing.Level]string{
+		sharing.Private:  "PRIVATE",
+		sharing.TeamView: "TEAM_VIEW",
+		sharing.TeamEdit: "TEAM_EDIT",
+	}
+)
 
 func (ec *executionContext) unmarshalOString2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)

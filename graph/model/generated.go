@@ -7,6 +7,7 @@ import (
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
 	"linkfold/internal/webhook"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -54,6 +55,8 @@ type Domain struct {
 	URL string `json:"url"`
 	// True for the domain of the server's base URL.
 	IsDefault bool `json:"isDefault"`
+	// The sharing of a new link whose maker does not choose.
+	DefaultSharing sharing.Level `json:"defaultSharing"`
 	// Where its bare root leads.
 	RootURL string `json:"rootUrl,omitempty"`
 	// True while `rootUrl` is on a blocked host, so that visitors get Linkfold's own page.
