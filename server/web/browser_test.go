@@ -125,8 +125,12 @@ func (p page) first(name, value string) *html.Node {
 // fields returns what the form with this action would send.
 func (p page) fields(action string) url.Values {
 	p.t.Helper()
+	return fieldsOf(p.first("action", action))
+}
+
+func fieldsOf(form *html.Node) url.Values {
 	values := url.Values{}
-	for n := range p.first("action", action).Descendants() {
+	for n := range form.Descendants() {
 		name, named := attribute(n, "name")
 		value, valued := attribute(n, "value")
 		kind, _ := attribute(n, "type")

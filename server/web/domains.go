@@ -6,6 +6,7 @@ import (
 
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
+	"linkfold/internal/sharing"
 )
 
 const domainsPath = "/-/domains"
@@ -58,7 +59,7 @@ func (d *dashboard) withDomain(h handler) handler {
 }
 
 func (d *dashboard) showDomain(r *request) error {
-	r.Form.startEdit(fallbackValues(r.Domain.Fallbacks))
+	r.Form.startEdit(domainValues(r.Domain))
 	r.setAddress(domainsPath + "/" + r.Domain.Name)
 	return d.render(r, "domain", r.Domain.Name, r)
 }
@@ -87,20 +88,28 @@ func (f fallbackView) Problem() string {
 	}[f.problem]
 }
 
-func fallbackValues(f domain.Fallbacks) url.Values {
-	return url.Values{"rootUrl": {f.RootURL}, "notFoundUrl": {f.NotFoundURL}, "expiredUrl": {f.ExpiredURL}}
+func domainValues(d domain.Domain) url.Values {
+	return url.Values{
+		"rootUrl": {d.RootURL}, "notFoundUrl": {d.NotFoundURL}, "expiredUrl": {d.ExpiredURL},
+		"defaultSharing": {d.DefaultSharing.String()},
+	}
 }
 
 func (d *dashboard) editDomain(r *request) error {
 	f := r.Form
-	f.merge(fallbackValues(r.Domain.Fallbacks))
+	f.merge(domainValues(r.Domain))
+	var defaultSharing *sharing.Level
+	if f.changed("defaultSharing") {
+		defaultSharing = f.sharingLevel("defaultSharing")
+	}
 	if !f.valid() {
 		return errInvalidForm
 	}
 	_, err := d.Domains.Update(r.Context(), r.Actor, r.Domain.Name, domain.Patch{
-		RootURL:     ifChanged(f, "rootUrl", f.Get("rootUrl")),
-		NotFoundURL: ifChanged(f, "notFoundUrl", f.Get("notFoundUrl")),
-		ExpiredURL:  ifChanged(f, "expiredUrl", f.Get("expiredUrl")),
+		RootURL:        ifChanged(f, "rootUrl", f.Get("rootUrl")),
+		NotFoundURL:    ifChanged(f, "notFoundUrl", f.Get("notFoundUrl")),
+		ExpiredURL:     ifChanged(f, "expiredUrl", f.Get("expiredUrl")),
+		DefaultSharing: defaultSharing,
 	})
 	return r.finish(err, domainsPath, "Saved "+r.Domain.Name)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"linkfold/internal/fault"
+	"linkfold/internal/sharing"
 )
 
 // An edit form carries what it held when it was opened, in the field that {{template "was"}} writes. That tells the
@@ -24,6 +25,17 @@ func (f *form) startEdit(stored url.Values) {
 func (f *form) original() url.Values {
 	values, _ := url.ParseQuery(f.Get("was")) // What is damaged counts as changed.
 	return values
+}
+
+// keepOnly drops the fields that stored lacks, from what was typed and from what the form held when it was opened.
+func (f *form) keepOnly(stored url.Values) {
+	isDropped := func(name string, _ []string) bool { return !stored.Has(name) && name != "was" }
+	maps.DeleteFunc(f.values, isDropped)
+	if f.values.Has("was") {
+		was := f.original()
+		maps.DeleteFunc(was, isDropped)
+		f.values.Set("was", was.Encode())
+	}
 }
 
 // changed reports whether the person changed one of the fields. Saving only those undoes nobody else's edit.
@@ -54,10 +66,19 @@ func (f *form) merge(stored url.Values) {
 		case sameField(f.values, was, name):
 			f.values[name] = stored[name]
 		default:
-			f.reject(name, changedMeanwhile(strings.Join(stored[name], ", ")))
+			f.reject(name, changedMeanwhile(shownValue(name, stored[name])))
 		}
 	}
 	f.values.Set("was", stored.Encode())
+}
+
+// shownValue writes a field's value in the words that its control shows.
+func shownValue(name string, values []string) string {
+	value := strings.Join(values, ", ")
+	if level, ok := sharing.Parse(value); ok && (name == "sharing" || name == "defaultSharing") {
+		return level.Label()
+	}
+	return value
 }
 
 func changedMeanwhile(theirs string) string {

@@ -3,12 +3,13 @@ package web
 import (
 	"fmt"
 	"hash/crc32"
-	"net/url"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
+
+	"linkfold/internal/webaddr"
 )
 
 func capitalize(text string) string {
@@ -49,8 +50,8 @@ func nameAvatar(name string) avatar {
 }
 
 func siteAvatar(destination string) avatar {
-	if u, err := url.Parse(destination); err == nil && u.Host != "" {
-		return nameAvatar(strings.TrimPrefix(u.Hostname(), "www."))
+	if host := webaddr.HostnameOf(destination); host != "" {
+		return nameAvatar(strings.TrimPrefix(host, "www."))
 	}
 	return nameAvatar(displayURL(destination))
 }

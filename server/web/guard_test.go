@@ -60,9 +60,10 @@ func newSite(t *testing.T, text string) site {
 	return site{
 		App: app, link: l,
 		shared: under("/-/", "", "statistics", "transfer", "keys", "keys/new", "links/new", "transfer/export",
-			"live/tags", "live/overall", "live/links?id="+l.ID()),
-		linkPages: under(linkPath, "", "/edit", "/rules", "/history", "/restore"),
-		linkForms: under(linkPath, "/edit", "/rules", "/archive", "/restore", "/take-down", "/delete"),
+			"team", "live/team-tags", "live/tags", "live/overall", "live/links?id="+l.ID()),
+		linkPages: under(linkPath, "", "/edit", "/rules", "/history", "/restore", "/give"),
+		linkForms: under(linkPath, "/edit", "/rules", "/archive", "/restore", "/share", "/share/TEAM_EDIT",
+			"/forward-path", "/history/1/put-back", "/give/1", "/take-down", "/delete"),
 		adminPages: under("/-/", "users", user, "domains", "domains/s.example.org", "blocked", "webhooks",
 			"webhooks/new", hookPath),
 		adminForms: under("/-/", "users", user, user+"/access", user+"/hand-over", user+"/join", "domains",
@@ -213,11 +214,13 @@ func TestOddRequests(t *testing.T) {
 		values := plausible()
 		for _, name := range []string{"url", "name", "role", "to", "user", "host", "identity", "events", "alias",
 			"domain", "title", "tags", "expiresAt", "maxClicks", "zone", "was", "back", "url1", "weight1", "country1",
-			"remove", "raise", "search", "tag", "after", "from", "page", "prefix", "format"} {
+			"remove", "raise", "search", "tag", "after", "from", "page", "prefix", "format", "sharing",
+			"defaultSharing", "reclaimAlias"} {
 			values.Set(name, text)
 		}
 		for _, path := range s.pages() {
-			query := url.Values{"search": {text}, "tag": {text}, "from": {text}, "page": {text}, "prefix": {text}}
+			query := url.Values{"search": {text}, "tag": {text}, "from": {text}, "page": {text}, "prefix": {text},
+				"q": {text}}
 			if got := admin.get(path + "?" + query.Encode()); got.Status >= 500 {
 				t.Errorf("GET %s with %.9q: %d", path, text, got.Status)
 			}

@@ -27,9 +27,29 @@ func (l linkView) QR(extension string) string {
 	return (&url.URL{Path: "/-/qr/" + l.Code + "." + extension, RawQuery: query.Encode()}).String()
 }
 
-// Changeable reports whether to offer changes. The core has the last word on each.
-func (l linkView) Changeable() bool {
-	return l.Page.MayWrite() && (!l.TakenDown || l.Page.Actor.IsAdmin())
+// FileName is the name under which to save the QR code. An alias may hold slashes, which a file's name cannot.
+func (l linkView) FileName(extension string) string {
+	return strings.ReplaceAll(l.Code, "/", "-") + "." + extension
+}
+
+// Avatar stands for the destination's site, or for the link itself if the destination is hidden.
+func (l linkView) Avatar() avatar {
+	if l.DestinationHidden {
+		return nameAvatar(l.Code)
+	}
+	return siteAvatar(l.URL)
+}
+
+// tagView is a tag, with the address of the links that carry it.
+type tagView struct{ Name, Address string }
+
+// Tag returns one of the link's tags. It leads to the list in which the viewer finds this link.
+func (l linkView) Tag(name string) tagView {
+	list := home
+	if l.OfColleague() || l.Page.fromDirectory() {
+		list = teamPath
+	}
+	return tagView{Name: name, Address: list + "?tag=" + url.QueryEscape(name)}
 }
 
 // Ended reports whether the link can be restored.
@@ -98,4 +118,9 @@ func (d *dashboard) restoreLink(r *request) error {
 	return r.finish(err, dashboardPathOr(f.Get("back"), r.Link.Path()), "Restored /"+r.Link.Code)
 }
 
-func (d *dashboard) showRestore(r *request) error { return d.renderLinkTab(r, "restore", r) }
+func (d *dashboard) showRestore(r *request) error {
+	if err := r.Link.mayManage(); err != nil {
+		return err
+	}
+	return d.renderLinkTab(r, "restore", r)
+}

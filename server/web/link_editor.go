@@ -12,46 +12,18 @@ import (
 	"linkfold/server/web/utm"
 )
 
-const (
-	newLinkPath = "/-/links/new"
-	// passwordState is no field. It stands in "was" for the stored password, and changes with it.
-	passwordState = "passwordState"
-)
-
-type newLinkPage struct {
-	*request
-	Domains []string
-}
-
-func (d *dashboard) showNewLink(r *request) error {
-	if err := r.Actor.MayWrite(); err != nil {
-		return err
-	}
-	domains, err := d.domainChoices(r)
-	if err != nil {
-		return err
-	}
-	r.Form.setDefaults(url.Values{"url": {r.URL.Query().Get("url")}})
-	return d.render(r, "link-new", "New link", &newLinkPage{request: r, Domains: domains})
-}
-
-func (d *dashboard) createLink(r *request) error {
-	f := r.Form
-	draft := readOptions(f, r.Zone, "")
-	draft.Alias = f.text("alias")
-	draft.Domain = f.Get("domain")
-	draft.ForceNew = f.Any("forceNew")
-	if !f.valid() {
-		return errInvalidForm
-	}
-	return d.create(r, draft)
-}
+// passwordState is no field. It stands in "was" for the stored password, and changes with it.
+const passwordState = "passwordState"
 
 func (d *dashboard) showEdit(r *request) error {
-	if err := r.Actor.MayWrite(); err != nil {
+	if err := r.Link.mayEdit(); err != nil {
 		return err
 	}
-	r.Form.startEdit(optionValues(r.Link.Link, r.Zone))
+	if r.Link.CanManage {
+		r.Form.startEdit(optionValues(r.Link.Link, r.Zone))
+	} else {
+		r.Form.startEdit(colleagueValues(r.Link.Link))
+	}
 	return d.renderLinkTab(r, "edit", r)
 }
 
@@ -59,6 +31,12 @@ func (d *dashboard) showEdit(r *request) error {
 // and leaves alone what a field cannot hold, such as the seconds of an expiry.
 func (d *dashboard) editLink(r *request) error {
 	f, l := r.Form, r.Link.Link
+	if err := r.Link.mayEdit(); err != nil {
+		return err
+	}
+	if !l.CanManage {
+		return d.editAsColleague(r)
+	}
 	mergeEdit(f, optionValues(l, f.zone(r.Zone)))
 	patch := link.Patch{Values: readOptions(f, r.Zone, l.URL), IfVersion: &l.Version}
 	patch.Fields = slices.DeleteFunc(link.Fields(), func(option link.Field) bool { return !optionChanged(f, option) })
@@ -109,29 +87,31 @@ func optionChanged(f *form, option link.Field) bool {
 // readOptions reads the options in the form of a new link or of an edit. storedURL is empty for a new link.
 // A new option that is not a switch needs a line here, one in optionValues, and its field in parts/editor.html.
 func readOptions(f *form, viewer *time.Location, storedURL string) link.Draft {
-	tags, err := link.SplitTags(f.text("tags"))
-	if err != nil {
-		f.reject("tags", err.Error())
-	}
 	draft := link.Draft{
 		URL:        utm.Join(f.values, f.changed, storedURL),
 		Title:      f.text("title"),
-		Tags:       tags,
+		Tags:       f.tags("tags"),
 		ActiveFrom: f.dateTime("activeFrom", viewer),
 		ExpiresAt:  f.dateTime("expiresAt", viewer),
 		MaxClicks:  f.positiveInt("maxClicks"),
 		Password:   f.Get("password"),
+		Sharing:    f.sharingLevel("sharing"),
 	}
 	for _, sw := range link.AllSwitches() {
 		name := string(sw.Field)
 		f.declare(name)
-		if sw.Choices == nil {
-			sw.Set(&draft.Switches, strconv.FormatBool(f.Any(name)))
-		} else {
-			sw.Set(&draft.Switches, f.Get(name))
-		}
+		sw.Set(&draft.Switches, strconv.FormatBool(f.Any(name)))
 	}
 	return draft
+}
+
+// tags reads tags that commas part.
+func (f *form) tags(name string) []string {
+	tags, err := link.SplitTags(f.text(name))
+	if err != nil {
+		f.reject(name, err.Error())
+	}
+	return tags
 }
 
 // optionValues writes a link's options as a browser would send them from the form.
@@ -140,6 +120,7 @@ func optionValues(l *link.Link, zone *time.Location) url.Values {
 	values.Set("zone", zone.String())
 	values.Set("title", l.Title)
 	values.Set("tags", link.JoinTags(l.Tags))
+	values.Set("sharing", l.Sharing.String())
 	for name, t := range map[string]time.Time{"activeFrom": l.ActiveFrom, "expiresAt": l.ExpiresAt} {
 		if !t.IsZero() {
 			values.Set(name, t.In(zone).Format(dateTimeFieldLayout))
@@ -153,9 +134,7 @@ func optionValues(l *link.Link, zone *time.Location) url.Values {
 		values.Set("maxClicks", strconv.Itoa(l.MaxClicks))
 	}
 	for _, sw := range link.AllSwitches() {
-		if sw.Choices != nil {
-			values.Set(string(sw.Field), sw.Text(l.Switches))
-		} else if sw.IsSet(l.Switches) {
+		if sw.IsSet(l.Switches) {
 			values.Set(string(sw.Field), "on")
 		}
 	}

@@ -3,7 +3,6 @@ package web_test
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"testing"
 	"time"
 
@@ -155,10 +154,6 @@ func TestEverySwitchIsInTheFormsAndTheHistory(t *testing.T) {
 	b := signedIn(t, app, app.AdminKey)
 	for _, sw := range link.AllSwitches() {
 		name, set, unset := string(sw.Field), "on", ""
-		if sw.Choices != nil {
-			unset = sw.Text(link.Switches{})
-			set = sw.Choices[slices.IndexFunc(sw.Choices, func(text string) bool { return text != unset })]
-		}
 		b.get(newLink).want(http.StatusOK, sw.FormLabel, sw.Help).
 			submit(newLink, "url", "https://example.com/", "alias", name, name, set).follow()
 		l := find(t, app, name)

@@ -2,11 +2,13 @@ package web
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 	"time"
 
 	"linkfold/internal/account"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
 )
 
 type historyPage struct {
@@ -22,7 +24,23 @@ func (d *dashboard) showHistory(r *request) error {
 		return err
 	}
 	p := &historyPage{request: r, Events: histories[0], Truncated: len(histories[0]) == link.MaxHistory}
+	r.setAddress(r.Link.Path() + "/history")
 	return d.renderLinkTab(r, "history", p)
+}
+
+// CanPutBack reports whether to offer the destination that an event replaced.
+func (p *historyPage) CanPutBack(event link.Event) bool {
+	earlier := event.EarlierDestination()
+	return earlier != "" && earlier != p.Link.URL && p.Link.Offers(link.FieldURL)
+}
+
+func (d *dashboard) putBackDestination(r *request) error {
+	version, err := strconv.Atoi(r.PathValue("version"))
+	if err != nil {
+		return noSuchPage()
+	}
+	_, err = d.Links.PutBackDestination(r.Context(), r.Actor, r.Link.Key, version)
+	return r.finish(err, r.Link.Path()+"/history", "Put the destination back")
 }
 
 // actionView is how the history shows a kind of event.
@@ -35,7 +53,7 @@ func (*historyPage) Action(action link.Action) actionView {
 		link.Edited:       {"edit", "edited it"},
 		link.ArchivedLink: {"archive", "archived it"},
 		link.Restored:     {"restore", "restored it"},
-		link.HandedOver:   {"users", "handed it over"},
+		link.HandedOver:   {"users", "gave it a new owner"},
 		link.TakenDown:    {"ban", "took it down"},
 	}[action]
 }
@@ -63,8 +81,11 @@ func (p *historyPage) Lines(field, value string) []string {
 		return nil
 	}
 	option := link.Field(field)
-	if sw, ok := link.SwitchOf(option); ok && sw.Choices == nil {
+	if _, ok := link.SwitchOf(option); ok {
 		return []string{map[string]string{link.On: "on", link.Off: "off"}[value]}
+	}
+	if level, ok := sharing.Parse(value); ok && option == link.FieldSharing {
+		return []string{level.Label()}
 	}
 	isTime := option == link.FieldActiveFrom || option == link.FieldExpiresAt
 	if t, err := time.Parse(time.RFC3339Nano, value); isTime && err == nil {

@@ -31,11 +31,26 @@ type linksPage struct {
 // Filtered reports whether a search or filter is in force.
 func (p *linksPage) Filtered() bool { return p.Filter.Any(filterParameters()...) }
 
+// HasToolbar is false for a list that would be empty whatever its filters.
+func (p *linksPage) HasToolbar() bool {
+	return len(p.Links) > 0 || p.Filtered() || p.ArchiveAddress != "" || p.Pager.Previous != "" || !p.Filter.valid()
+}
+
+// query asks the core for what the page's address selects.
+func (p *linksPage) query() link.Query {
+	query := link.Query{Filter: filterOf(p.Filter.values), Order: link.Order(p.Filter.Get("order")), First: pageSize}
+	query.Team = p.InDirectory()
+	return query
+}
+
 // ExportAddress is the address of a file with the links of all the list's pages, and no others.
 func (p *linksPage) ExportAddress(format string) string {
 	query := nonEmptyValues(p.Filter.values, filterParameters())
 	query.Set("status", cmp.Or(query.Get("status"), string(link.Current)))
 	query.Set("format", format)
+	if p.InDirectory() {
+		query.Set(teamParameter, "1")
+	}
 	return exportPath + "?" + query.Encode()
 }
 
@@ -54,7 +69,7 @@ func (p *linksPage) Owners() []choice {
 	return choices
 }
 
-// filterParameters names what filterOf reads.
+// filterParameters names the filters that a person can set.
 func filterParameters() []string { return []string{"search", "tag", "status", "domain", "owner"} }
 
 // filterOf reads the parameters that the list and the export share.
@@ -62,7 +77,7 @@ func filterOf(query url.Values) link.Filter {
 	owner, _ := strconv.ParseInt(query.Get("owner"), 10, 64) // Anything but a number means everyone.
 	return link.Filter{
 		Search: query.Get("search"), Tag: query.Get("tag"), Status: link.Status(query.Get("status")),
-		Domain: query.Get("domain"), OwnerID: owner,
+		Domain: query.Get("domain"), OwnerID: owner, Team: query.Get(teamParameter) != "",
 	}
 }
 
@@ -81,19 +96,25 @@ func (d *dashboard) showLinks(r *request) error {
 		// The list's own addresses do not announce the link again.
 		r.setAddress(r.AddressWith("made", "", "existed", ""))
 	}
-	err = d.fillList(r, p)
-	if p.Filter.addMistakes(err) {
-		p.Filter.moveMistakesToTop()
-		r.status = http.StatusUnprocessableEntity
-	} else if err != nil {
+	if err := d.fillList(r, p, p.query()); err != nil {
 		return err
 	}
 	return d.render(r, "links", "Links", p)
 }
 
-// fillList reads one page and counts nothing, so that its time does not depend on how many links there are.
-func (d *dashboard) fillList(r *request, p *linksPage) error {
-	query := link.Query{Filter: filterOf(p.Filter.values), Order: link.Order(p.Filter.Get("order")), First: pageSize}
+// fillList gives the page its links, or else the mistake in its filters.
+func (d *dashboard) fillList(r *request, p *linksPage, query link.Query) error {
+	err := d.readList(r, p, query)
+	if !p.Filter.addMistakes(err) {
+		return err
+	}
+	p.Filter.moveMistakesToTop()
+	r.status = http.StatusUnprocessableEntity
+	return nil
+}
+
+// readList reads one page and counts nothing, so that its time does not depend on how many links there are.
+func (d *dashboard) readList(r *request, p *linksPage, query link.Query) error {
 	// The core pages forwards only, so the address keeps the cursors that led here.
 	cursors := strings.FieldsFunc(p.Filter.Get("after"), func(c rune) bool { return c == '.' })
 	if last := len(cursors) - 1; last >= 0 {

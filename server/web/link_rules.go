@@ -84,6 +84,10 @@ func rulesHash(rules []typedRule) string {
 
 func (d *dashboard) showRules(r *request) error {
 	f, l := r.Form, r.Link.Link
+	if !r.Link.Manageable() {
+		r.Tab = "rules"
+		return d.render(r, "link-rules-list", "Rules · "+r.Link.Name(), r)
+	}
 	if !f.Any("was") {
 		f.values.Set("was", rulesHash(storedRules(l)))
 		setTypedRules(f, storedRules(l))
@@ -99,6 +103,9 @@ func (d *dashboard) showRules(r *request) error {
 
 // editRules adds, moves or removes a row of the form, by the button that was pressed, or else saves it.
 func (d *dashboard) editRules(r *request) error {
+	if err := r.Link.mayManage(); err != nil {
+		return err
+	}
 	typed := typedRules(r.Form)
 	pressed := func(button string) (index int, ok bool) {
 		row, err := strconv.Atoi(r.Form.Get(button))

@@ -50,8 +50,11 @@ type navLink struct {
 func (r *request) SidebarLink(section, icon, label string) navLink {
 	path, _, _ := strings.Cut(r.Here(), "?")
 	current := strings.HasPrefix(path+"/", home+section+"/")
-	if section == "" {
-		current = path == home || strings.HasPrefix(path, linksPath)
+	switch ofLink := strings.HasPrefix(path, linksPath); home + section {
+	case home:
+		current = path == home || ofLink && !r.fromDirectory()
+	case teamPath:
+		current = current || ofLink && r.fromDirectory()
 	}
 	return navLink{Path: home + section, Icon: icon, Label: label, Current: current}
 }

@@ -37,6 +37,16 @@ func (d *dashboard) routes() *http.ServeMux {
 		"POST /-/links/{id}/take-down": d.withLink(d.takeDownLink),
 		"POST /-/links/{id}/delete":    d.withLink(d.deleteLink),
 
+		"POST /-/links/{id}/share":                      d.withLink(d.shareLink),
+		"POST /-/links/{id}/share/{level}":              d.withLink(d.changeSharing),
+		"POST /-/links/{id}/forward-path":               d.withLink(d.forwardPath),
+		"POST /-/links/{id}/history/{version}/put-back": d.withLink(submit(d.putBackDestination, d.showHistory)),
+		"GET /-/links/{id}/give":                        d.withLink(d.showGift),
+		"POST /-/links/{id}/give/{user}":                d.withLink(submit(d.giveLink, d.showGift)),
+
+		"GET /-/team":           d.showTeam,
+		"GET /-/live/team-tags": d.suggestTeamTags,
+
 		"GET /-/statistics":      d.showStatistics,
 		"GET /-/live/links":      d.pollRows,
 		"GET /-/live/links/{id}": pollPart("overview", d.withLink(d.showLink)),

@@ -47,9 +47,8 @@ func (d *dashboard) showStatistics(r *request) error {
 	if err != nil {
 		return err
 	}
-	// The stored order lags behind the counts that the rows show, so the rows are sorted by those.
 	p.Top = slices.DeleteFunc(top.Links, func(l *link.Link) bool { return l.Clicks == 0 })
-	slices.SortStableFunc(p.Top, func(a, b *link.Link) int { return cmp.Compare(b.Clicks, a.Clicks) })
+	sortByClicks(p.Top)
 	return d.render(r, "statistics", "Statistics", p)
 }
 

@@ -7,8 +7,8 @@ import { isFirefox, launch } from "./launch.js";
 /** @typedef {import("playwright-core").Page} Page */
 
 /**
- * @type {{ url: string, adminKey: string, memberKey: string, loginToken: string, adminLoginToken: string,
- *   links: Record<string, string>, users: Record<string, number> }}
+ * @type {{ url: string, adminKey: string, memberKey: string, colleagueKey: string, loginToken: string,
+ *   adminLoginToken: string, links: Record<string, string>, users: Record<string, number> }}
  */
 export const sample = JSON.parse(process.env.SAMPLE ?? "");
 
@@ -112,7 +112,8 @@ export async function ask(query, variables, key = sample.adminKey) {
 
 /**
  * Makes a link as the admin.
- * @param {{ alias: string, url: string, tags?: string[], maxClicks?: number, password?: string }} input
+ * @param {{ alias: string, url: string, title?: string, tags?: string[], maxClicks?: number, password?: string,
+ *   sharing?: string, forwardPath?: boolean, signInRequired?: boolean }} input
  * @returns {Promise<string>} the address of its page
  */
 export async function createLink(input) {

@@ -23,6 +23,7 @@ type sample struct {
 	URL             string `json:"url"`
 	AdminKey        string `json:"adminKey"`
 	MemberKey       string `json:"memberKey"`
+	ColleagueKey    string `json:"colleagueKey"`
 	LoginToken      string `json:"loginToken"`
 	AdminLoginToken string `json:"adminLoginToken"`
 	// Links and Users are IDs by code and by name.
@@ -43,6 +44,7 @@ func fill(t *testing.T, app *harness.App) sample {
 	now := app.Clock.Now()
 	app.Clock.Set(now.Add(-40 * day))
 	s.MemberKey = app.NewKey("member", account.Member)
+	s.ColleagueKey = app.NewKey("colleague", account.Member)
 	editor := app.NewActor("editor", account.Editor)
 	fromSlack, err := app.Accounts.Identify(t.Context(), account.Identity{Provider: account.Slack, Subject: "U0SAMPLE"},
 		"other", account.DoorSlack)

@@ -1,10 +1,11 @@
-// Suggests tags as they are typed. In a field of several, it completes the last.
+// Suggests tags as they are typed. In a field of several, it completes the last. data-tags names another source.
 import { all, fetchText } from "./page.js";
 
 for (const input of all("input[name=tag], input[name=tags]", HTMLInputElement)) {
   const list = document.body.appendChild(document.createElement("datalist"));
   list.id = `${input.name}-suggestions`;
   input.setAttribute("list", list.id);
+  const source = input.dataset.tags ?? "/-/live/tags";
   let timer = 0;
 
   async function suggest() {
@@ -13,7 +14,7 @@ for (const input of all("input[name=tag], input[name=tags]", HTMLInputElement)) 
     const earlier = several ? (typed.match(/^.*,\s*/)?.[0] ?? "") : "";
     const prefix = encodeURIComponent(typed.slice(earlier.length));
     /** @type {string[]} */
-    const tags = JSON.parse(await fetchText(`/-/live/tags?prefix=${prefix}`).catch(() => "[]"));
+    const tags = JSON.parse(await fetchText(`${source}?prefix=${prefix}`).catch(() => "[]"));
     if (input.value !== typed) return;
     const plain = tags.filter((tag) => !several || !/[,"]/.test(tag));
     list.replaceChildren(...plain.map((tag) => new Option("", earlier + tag)));

@@ -4,6 +4,7 @@ package utm
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -102,9 +103,14 @@ func Join(fields url.Values, changed func(names ...string) bool, stored string) 
 	return result.String()
 }
 
-// escape leaves braces, since advertising tools look for placeholders such as {{campaign.name}}.
+// escapedPercentS matches an escaped %s that stands alone, unlike the one in "50%sale".
+var escapedPercentS = regexp.MustCompile(`%25s\b`)
+
+// escape leaves placeholders as they are: those of a forwarded path, which are {*}, {1} and %s, and those that
+// advertising tools look for, such as {{campaign.name}}.
 func escape(value string) string {
-	return strings.NewReplacer("%7B", "{", "%7D", "}").Replace(url.QueryEscape(value))
+	escaped := strings.NewReplacer("%7B%2A%7D", "{*}", "%7B", "{", "%7D", "}").Replace(url.QueryEscape(value))
+	return escapedPercentS.ReplaceAllLiteralString(escaped, "%s")
 }
 
 // Split returns the fields of a form for a destination: one for each UTM parameter, and "url" for the rest. A
