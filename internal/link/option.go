@@ -77,15 +77,16 @@ type Field string
 
 // The options that are not switches.
 const (
-	FieldURL        Field = "url"
-	FieldTitle      Field = "title"
-	FieldTags       Field = "tags"
-	FieldActiveFrom Field = "activeFrom"
-	FieldExpiresAt  Field = "expiresAt"
-	FieldMaxClicks  Field = "maxClicks"
-	FieldPassword   Field = "password"
-	FieldSharing    Field = "sharing"
-	FieldRules      Field = "rules"
+	FieldURL         Field = "url"
+	FieldTitle       Field = "title"
+	FieldTags        Field = "tags"
+	FieldActiveFrom  Field = "activeFrom"
+	FieldExpiresAt   Field = "expiresAt"
+	FieldMaxClicks   Field = "maxClicks"
+	FieldPassword    Field = "password"
+	FieldSharing     Field = "sharing"
+	FieldForwardPath Field = "forwardPath"
+	FieldRules       Field = "rules"
 )
 
 // FieldOwner is no option, but a Patch that names it gives the link away.
@@ -146,7 +147,7 @@ var switches = []Switch{
 		Set:       func(s *Switches, text string) { s.Permanent = text == On },
 	},
 	{
-		Field:       "forwardPath",
+		Field:       FieldForwardPath,
 		Label:       "Forward path",
 		FormLabel:   "Forward the path",
 		Help:        "What follows the name, as in /wiki/Onboarding, is added to the destination or fills its {*}.",
