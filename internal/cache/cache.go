@@ -3,6 +3,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/maypok86/otter/v2"
 
@@ -57,6 +59,8 @@ type Cache struct {
 	last Change
 	// reloadDue is set until a change to the domains or blocked hosts has been read. Only Follow touches it.
 	reloadDue bool
+	// caughtUp is when the latest read began that reached the end of the change log.
+	caughtUp atomic.Pointer[time.Time]
 
 	// down is set while the change log cannot be read, and frozen if that is because the database hangs.
 	down, frozen atomic.Bool
@@ -72,11 +76,13 @@ type load struct {
 
 // New returns an empty cache of at most maxBytes. Run Follow to keep it true, and Close it when done.
 func New(ctx context.Context, source Source, maxBytes uint64, log *slog.Logger) (*Cache, error) {
+	began := time.Now()
 	last, err := source.LastChange(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c := &Cache{source: source, log: log, last: last, spellings: spellings{aliases: map[link.Key]*link.Target{}}}
+	c.caughtUp.Store(&began)
 	c.entries = otter.Must(&otter.Options[link.Key, *link.Target]{
 		MaximumWeight:    maxBytes,
 		Weigher:          weigh,
@@ -89,6 +95,9 @@ func New(ctx context.Context, source Source, maxBytes uint64, log *slog.Logger) 
 func weigh(_ link.Key, target *link.Target) uint32 {
 	size := target.Size() + entryOverhead
 	if target.IsAlias {
+		size += spellingOverhead
+	}
+	if target.IgnoresHyphens {
 		size += spellingOverhead
 	}
 	return uint32(size)
@@ -114,15 +123,40 @@ func (c *Cache) Get(ctx context.Context, key link.Key) (*link.Target, error) {
 	if target := c.Peek(key); target != nil {
 		return target, nil
 	}
-	c.misses.Add(1)
-	if c.frozen.Load() && c.shared == nil {
-		return nil, fault.Outage(errFrozen)
-	}
 	wanted := &load{key: key}
-	if err := c.loads.Do(ctx, wanted); err != nil {
+	if err := c.await(ctx, wanted); err != nil {
 		return nil, err
 	}
 	return wanted.target, wanted.err
+}
+
+// Load implements link.Cache.
+func (c *Cache) Load(ctx context.Context, keys []link.Key) (map[link.Key]*link.Target, error) {
+	loads := make([]*load, len(keys))
+	for i, key := range keys {
+		loads[i] = &load{key: key}
+	}
+	err := c.await(ctx, loads...)
+	if err != nil {
+		return nil, err
+	}
+	targets := map[link.Key]*link.Target{}
+	for _, l := range loads {
+		if l.target != nil {
+			targets[l.key] = l.target
+		}
+		err = cmp.Or(err, l.err)
+	}
+	return targets, err
+}
+
+// await counts one miss, and has its loads run in the next batch. After an error they must not be read.
+func (c *Cache) await(ctx context.Context, loads ...*load) error {
+	c.misses.Add(1)
+	if c.frozen.Load() && c.shared == nil {
+		return fault.Outage(errFrozen)
+	}
+	return c.loads.Do(ctx, loads...)
 }
 
 // load leaves each outcome in its load, since an outage must not fail those that Redis answered.

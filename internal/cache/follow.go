@@ -45,6 +45,7 @@ func (c *Cache) Follow(ctx context.Context, reload func(context.Context) error) 
 func (c *Cache) poll(ctx context.Context, reload func(context.Context) error) (more bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
+	began := time.Now()
 	epoch, last := c.progress()
 	changes, err := c.source.Changes(ctx, last.Position, pollBatch)
 	if err != nil {
@@ -61,6 +62,9 @@ func (c *Cache) poll(ctx context.Context, reload func(context.Context) error) (m
 			c.recent.caughtUp(epoch)
 		}
 	}
+	if !more {
+		c.caughtUp.Store(&began)
+	}
 	if c.reloadDue {
 		if err := reload(ctx); err != nil {
 			return false, err
@@ -68,6 +72,11 @@ func (c *Cache) poll(ctx context.Context, reload func(context.Context) error) (m
 		c.reloadDue = false
 	}
 	return more, nil
+}
+
+// IsBehind implements link.Cache.
+func (c *Cache) IsBehind() bool {
+	return time.Since(*c.caughtUp.Load()) >= link.NestLease && !c.down.Load()
 }
 
 func (c *Cache) apply(changes []Change) {

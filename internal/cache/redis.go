@@ -195,8 +195,8 @@ func (r *redisTier) write(ctx context.Context, updates ...update) {
 				continue
 			}
 			r.set(ctx, pipe, u.asOf, target)
-			if target.IsAlias {
-				r.set(ctx, pipe, u.asOf, target.SpellingTarget())
+			for _, key := range target.SpellingKeys() {
+				r.set(ctx, pipe, u.asOf, &link.Target{Key: key, Spelling: target.Code})
 			}
 			if pipe.Len() >= linksPerWrite {
 				flush()

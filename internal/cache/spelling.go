@@ -6,7 +6,7 @@ import (
 	"linkfold/internal/link"
 )
 
-// spellingOverhead is what spellings spends on an alias, in bytes.
+// spellingOverhead is what spellings spends on each key of an alias, in bytes.
 const spellingOverhead = 96
 
 // spellings leads from a folded key to the alias in memory, for exactly as long as the alias is there. As an entry
@@ -17,12 +17,14 @@ type spellings struct {
 }
 
 // add reports false if this very Target is there already.
-func (s *spellings) add(alias *link.Target) bool {
-	key := alias.Folded()
+func (s *spellings) add(alias *link.Target) (isNew bool) {
+	keys := alias.SpellingKeys()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	isNew := s.aliases[key] != alias
-	s.aliases[key] = alias
+	for _, key := range keys {
+		isNew = isNew || s.aliases[key] != alias
+		s.aliases[key] = alias
+	}
 	return isNew
 }
 
@@ -31,11 +33,13 @@ func (s *spellings) remove(target *link.Target) {
 	if !target.IsAlias {
 		return
 	}
-	key := target.Folded()
+	keys := target.SpellingKeys()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.aliases[key] == target {
-		delete(s.aliases, key)
+	for _, key := range keys {
+		if s.aliases[key] == target {
+			delete(s.aliases, key)
+		}
 	}
 }
 

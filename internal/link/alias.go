@@ -1,13 +1,10 @@
 package link
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"linkfold/internal/fault"
@@ -15,9 +12,6 @@ import (
 
 // MaxCodeLength bounds aliases and imported codes, in characters.
 const MaxCodeLength = 64
-
-// foldedPrefix starts the claim that holds every spelling of an alias. No code contains it.
-const foldedPrefix = "?"
 
 func cleanAlias(typed string) (string, error) {
 	alias := norm.NFC.String(strings.TrimSpace(typed))
@@ -108,21 +102,6 @@ func isJoiner(r rune) bool {
 func isInvisibleJoiner(r rune) bool {
 	return r == '\u200c' || r == '\u200d' || unicode.Is(unicode.Variation_Selector, r)
 }
-
-// Folded returns the key that all spellings of an alias share. Folding can lengthen text, hence the hash.
-func (k Key) Folded() Key {
-	visible := strings.Map(func(r rune) rune {
-		if isInvisibleJoiner(r) {
-			return -1
-		}
-		return r
-	}, k.Code)
-	sum := sha256.Sum256([]byte(norm.NFKC.String(cases.Fold().String(norm.NFKC.String(visible)))))
-	return Key{DomainID: k.DomainID, Code: foldedPrefix + base64.RawURLEncoding.EncodeToString(sum[:15])}
-}
-
-// IsFolded reports whether the key is the second claim of an alias, and so has no link of its own.
-func (k Key) IsFolded() bool { return strings.HasPrefix(k.Code, foldedPrefix) }
 
 func invalidAlias(format string, args ...any) error {
 	return fault.New(fault.InvalidAlias, "alias", format, args...)

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -18,7 +19,7 @@ type Claim struct {
 	//
 	//   - Under a link's own key it is empty, because the key names the link already.
 	//   - Under an alias's folded key it is the alias as it was given. This second claim reserves the alias in every
-	//     letter case.
+	//     letter case. A link with IgnoresHyphens has a third, which does so whatever the hyphens.
 	//   - Under the key that an imported link had on its old host, it is that link's code on the default domain. This
 	//     claim keeps the old address working if that host is added as a domain.
 	Spelling string
@@ -27,6 +28,10 @@ type Claim struct {
 // assignCodes gives each link an ID and a free code, and returns those that got one. Generated codes are so rarely
 // taken that they are only looked up after a conflict.
 func (s *Service) assignCodes(ctx context.Context, fresh []*newLink, hadConflict bool) ([]*newLink, error) {
+	above, err := s.linksAbove(ctx, nestedLinks(fresh))
+	if err != nil {
+		return nil, err
+	}
 	claimed, assigned := make(map[Key]Claim, len(fresh)), make([]*newLink, 0, len(fresh))
 	for open := fresh; len(open) > 0; {
 		if err := s.generateCodes(ctx, open); err != nil {
@@ -42,11 +47,10 @@ func (s *Service) assignCodes(ctx context.Context, fresh []*newLink, hadConflict
 		for _, n := range open {
 			switch {
 			case n.mayClaim(claimed):
-				claimed[n.link.Key] = Claim{}
-				if n.link.IsAlias {
-					claimed[n.link.Folded()] = Claim{}
+				if s.admit(n, above) {
+					n.claim(claimed)
+					assigned = append(assigned, n)
 				}
-				assigned = append(assigned, n)
 			case !n.hasOwnCode:
 				n.attempt++
 				n.hasID = false
@@ -71,7 +75,7 @@ func keysToCheck(open []*newLink, generatedToo bool) []Key {
 	var keys []Key
 	for _, n := range open {
 		if n.hasOwnCode {
-			keys = append(keys, n.link.Key, n.link.Folded())
+			keys = append(keys, n.link.Spellings()...)
 		} else if generatedToo {
 			keys = append(keys, n.link.Key)
 		}
@@ -120,30 +124,33 @@ func (n *newLink) mayClaim(claimed map[Key]Claim) bool {
 	}
 	if n.hasOwnCode {
 		// An imported code must not capture another spelling of an alias either.
-		_, isTaken := claimed[l.Folded()]
-		return !isTaken
+		return !slices.ContainsFunc(l.Spellings(), func(key Key) bool { return claimed[key].Spelling != "" })
 	}
 	// A rude code is passed over like a taken one, ID and all, so every other ID keeps the code that it always had.
 	return !code.IsRude(l.Code)
 }
 
+// claim notes the link's claims, so that no later link of its batch takes one.
+func (n *newLink) claim(claimed map[Key]Claim) {
+	for _, claim := range n.link.Claims(n.link.DomainID) {
+		claimed[claim.Key] = claim
+	}
+}
+
 // findLinkKeys leads from each of keys to the link that it means, which may have been deleted: the one with that very
 // code, an alias in another spelling, or an imported link whose old address it is. It leaves out the free keys.
 func (s *Service) findLinkKeys(ctx context.Context, keys []Key) (map[Key]Key, error) {
-	wanted := slices.Clone(keys)
-	for _, key := range keys {
-		wanted = append(wanted, key.Folded())
-	}
-	claims, err := s.config.Store.Claims(ctx, wanted)
+	spellings := convert(keys, Key.Spellings)
+	claims, err := s.config.Store.Claims(ctx, slices.Concat(spellings...))
 	if err != nil {
 		return nil, err
 	}
 	linkKeys := map[Key]Key{}
 	var mayBeOld []Key
-	for _, key := range keys {
+	for i, key := range keys {
 		linkKey := key
 		if _, exact := claims[key]; !exact {
-			linkKey.Code = claims[key.Folded()].Spelling
+			linkKey.Code = cmp.Or(claims[spellings[i][anyCase]].Spelling, claims[spellings[i][anyHyphens]].Spelling)
 		}
 		if linkKey.Code == "" {
 			continue

@@ -114,6 +114,9 @@ func (s *Service) commitRound(ctx context.Context, open []*newLink, round int, h
 		return err
 	}
 	fillCache(convert(write.Add, createdTarget))
+	if added, _ := write.NestChanges(); len(added) > 0 {
+		s.config.Cache.Invalidate(NestKeysOf(added))
+	}
 	for _, n := range fresh {
 		n.result = Result{Link: n.link, Created: true}
 	}
@@ -132,10 +135,7 @@ func (w *Write) create(n *newLink) {
 	}
 	w.Add = append(w.Add, l)
 	w.Announce = append(w.Announce, l.Key)
-	w.AddClaims = append(w.AddClaims, Claim{Key: l.Key})
-	if l.IsAlias {
-		w.AddClaims = append(w.AddClaims, Claim{Key: l.Folded(), Spelling: l.Code})
-	}
+	w.AddClaims = append(w.AddClaims, l.Claims(l.DomainID)...)
 	w.AddDigests = append(w.AddDigests, l.digestEntry())
 	if !n.idempotencyDigest.isZero() {
 		w.AddDigests = append(w.AddDigests, DigestEntry{Digest: n.idempotencyDigest, Key: l.Key})

@@ -1,14 +1,62 @@
 package link
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
-// maxEnds bounds the lookups that one request can cause.
-const maxEnds = 3
+// These bound the keys that one request can have looked up.
+const (
+	maxEnds     = 3
+	maxSegments = MaxCodeLength / 2
+)
+
+// candidate is a code that a path may mean.
+type candidate struct {
+	code string
+	// mustForward is set if the path goes on beneath the code, so that only a link with ForwardPath takes it.
+	mustForward bool
+}
+
+func (c candidate) fits(target *Target) bool { return target.ForwardPath || !c.mustForward }
+
+// candidates lists what a visitor may mean by path, best first: the whole path, with or without the punctuation after
+// it, then the codes above it from the longest down, and last a code that other text ran into. So a space or a bracket
+// in a forwarded path stays a part of that path.
+func candidates(path string) []candidate {
+	codes := possibleCodes(path)
+	list := convert(codes, func(code string) candidate { return candidate{code: code} })
+	bare, whole := barePath(path), 0
+	for whole < len(codes) && len(codes[whole]) >= len(bare) {
+		whole++
+	}
+	for code := range codesAbove(path) {
+		list = slices.Insert(list, whole, candidate{code: code, mustForward: true})
+	}
+	return list
+}
+
+// barePath is path without the slashes before it and the punctuation after it.
+func barePath(path string) string {
+	return strings.TrimRightFunc(strings.TrimLeft(path, "/"), isTrailing)
+}
+
+// codesAbove yields the codes that path lies beneath, shortest first.
+func codesAbove(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		bare, start := barePath(path), 0
+		for range maxSegments {
+			length := strings.IndexByte(bare[start:], '/')
+			if length <= 0 || !isCode(bare[:start+length]) || !yield(bare[:start+length]) {
+				return
+			}
+			start += length + 1
+		}
+	}
+}
 
 // possibleCodes lists the codes that a visitor may mean by path: the path itself, and then the path without the
 // slashes before it, the punctuation after it, and text that ran into it. An imported code can hold any of those

@@ -34,11 +34,13 @@ type Store interface {
 	CountLinks(ctx context.Context, selection Selection) (int64, error)
 	// Tags counts the live links under each tag that starts with prefix, for one owner or, with ID 0, for all.
 	Tags(ctx context.Context, ownerID int64, prefix string, limit int) ([]TagCount, error)
-	// Targets is the source of the Cache.
+	// Targets is the source of the Cache. With a link that forwards paths it may also return that link's Nest.
 	Targets(ctx context.Context, keys []Key) (map[Key]*Target, error)
 	// Spend takes one click of a limit, and reports false if none is left or the link is no longer at version.
 	Spend(ctx context.Context, key Key, version int, now time.Time) (bool, error)
 	Claims(ctx context.Context, keys []Key) (map[Key]Claim, error)
+	// ForwarderEntries returns the entries of these Nests that are not Nested.
+	ForwarderEntries(ctx context.Context, nestKeys []Key) ([]NestEntry, error)
 	Digests(ctx context.Context, digests []Digest) (map[Digest]Key, error)
 	// History returns the latest limit stored events of each link, newest first.
 	History(ctx context.Context, keys []Key, limit int) (map[Key][]Event, error)
@@ -66,7 +68,7 @@ type Tx interface {
 }
 
 // Write is all that one change to links stores. Its parts are written in the order of the fields, and an empty one
-// costs no statement.
+// costs no statement. Its NestChanges are stored and logged too.
 type Write struct {
 	// Remove undoes Add.
 	Remove []*Link

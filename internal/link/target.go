@@ -20,8 +20,10 @@ type Target struct {
 	Spelling string
 	// Conditions is nil for most links.
 	Conditions *Conditions
+	// Nest is set, and nothing else, when Key is a NestKey.
+	Nest *Nest `json:",omitempty"`
 	Switches
-	// Gone marks a link that was archived or deleted.
+	// Gone marks a link that was archived or deleted. Of its options only ForwardPath is set.
 	Gone bool
 	// IsAlias marks a live link that is found in any letter case.
 	IsAlias bool
@@ -48,7 +50,7 @@ type Conditions struct {
 // NewTarget reduces a link to its Target.
 func NewTarget(l *Link) *Target {
 	if l.IsArchived() {
-		return &Target{Key: l.Key, Gone: true}
+		return &Target{Key: l.Key, Gone: true, Switches: Switches{ForwardPath: l.ForwardPath}}
 	}
 	target := &Target{
 		Key: l.Key, URL: l.URL, Title: l.Title, Switches: l.Switches,
@@ -70,12 +72,12 @@ func createdTarget(l *Link) *Target {
 	return t
 }
 
-// SpellingTarget returns the Target that leads from every spelling of this alias to it.
-func (t *Target) SpellingTarget() *Target { return &Target{Key: t.Folded(), Spelling: t.Code} }
-
 // Size estimates the Target's bytes in memory.
 func (t *Target) Size() int {
 	size := int(unsafe.Sizeof(*t)) + len(t.Code) + len(t.URL) + len(t.Title) + len(t.Spelling)
+	if t.Nest != nil {
+		size += int(unsafe.Sizeof(*t.Nest)) + len(t.Nest.Fingerprints)*int(unsafe.Sizeof(uint64(0)))
+	}
 	if c := t.Conditions; c != nil {
 		size += int(unsafe.Sizeof(*c)) + len(c.PasswordHash)
 		for _, rule := range c.Rules {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"linkfold/internal/link"
@@ -14,6 +15,7 @@ import (
 func dataMigrations() []migration {
 	return []migration{
 		dataMigration(9, "search_words", inLinkBatches(rewriteSearchWords)),
+		dataMigration(16, "nest_imported_codes", nestImportedCodes),
 	}
 }
 
@@ -66,11 +68,9 @@ type rewriteLinksFunc func(ctx context.Context, tx *Tx, table string, keys []lin
 // tables together, so that a link that moves from one to the other meanwhile is not missed.
 func inLinkBatches(rewrite rewriteLinksFunc) batchFunc {
 	return func(ctx context.Context, tx *Tx, position string) (string, error) {
-		var after link.Key
-		if position != "" {
-			if err := json.Unmarshal([]byte(position), &after); err != nil {
-				return "", fmt.Errorf("reading %s: %w", stateTable, err)
-			}
+		after, err := keyAt(position)
+		if err != nil {
+			return "", err
 		}
 		keys, err := tx.linkKeysAfter(ctx, after)
 		if err != nil || len(keys) == 0 {
@@ -84,6 +84,17 @@ func inLinkBatches(rewrite rewriteLinksFunc) batchFunc {
 		next, err := json.Marshal(keys[len(keys)-1])
 		return string(next), err
 	}
+}
+
+// keyAt reads a position that is a key in JSON. The empty one lies before every key.
+func keyAt(position string) (key link.Key, err error) {
+	if position == "" {
+		return key, nil
+	}
+	if err := json.Unmarshal([]byte(position), &key); err != nil {
+		return key, fmt.Errorf("reading %s: %w", stateTable, err)
+	}
+	return key, nil
 }
 
 // linkKeysAfter returns the next keys of both tables, in order.
@@ -128,4 +139,27 @@ func rewriteSearchWords(ctx context.Context, tx *Tx, table string, keys []link.K
 		}
 	}
 	return nil
+}
+
+// codesPerBatch can be large, since its batch locks nothing and writes for few of the codes.
+const codesPerBatch = 5000
+
+// nestImportedCodes lists in their Nests the codes with a slash that imports have made. It goes over the claims, which
+// include deleted links and old addresses.
+func nestImportedCodes(ctx context.Context, tx *Tx, position string) (string, error) {
+	after, err := keyAt(position)
+	if err != nil {
+		return "", err
+	}
+	condition, args := tx.store.dialect.after([]string{"code", "domain_id"}, ">", []any{after.Code, after.DomainID})
+	page := fmt.Sprint("codes WHERE ", condition, " ORDER BY code, domain_id LIMIT ", codesPerBatch)
+	keys, err := selectRows[link.Key](ctx, tx.conn, page, args...)
+	if err != nil || len(keys) == 0 {
+		return "", err
+	}
+	if err := tx.addNestEntries(ctx, slices.Concat(convert(keys, link.Key.NestedEntries)...)); err != nil {
+		return "", err
+	}
+	next, err := json.Marshal(keys[len(keys)-1])
+	return string(next), err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -37,4 +38,24 @@ func TestLinksWithTheFirstReleasesWordsAreFound(t *testing.T) {
 	r.data = []migration{again}
 	expect.NoError(t, r.migrate(ctx, r.store))
 	wantFound(2)
+}
+
+func TestCodesThatWereImportedWithASlashJoinTheirNests(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	claims := []link.Claim{{Key: link.Key{Code: "zz/v1/Guide"}}, {Key: link.Key{Code: "ZZ/faq"}}}
+	for i := range codesPerBatch {
+		claims = append(claims, link.Claim{Key: link.Key{Code: fmt.Sprint("plain", i)}})
+	}
+	expect.NoError(t, r.store.transact(ctx, func(tx *Tx) error { return tx.addClaims(ctx, claims) }))
+
+	// It runs twice, as it may after a crash.
+	for version := range 2 {
+		r.data = append(r.data, dataMigration(900+version, "again", nestImportedCodes))
+	}
+	expect.NoError(t, r.migrate(ctx, r.store))
+	for code, want := range map[string]int{"zz": 2, "zz/v1": 1, "plain1": 0} {
+		key := link.Key{Code: code}.NestKey()
+		targets := expect.Value(r.store.Targets(ctx, []link.Key{key}))
+		expect.Equal(t, "the codes beneath "+code, len(targets[key].Nest.Fingerprints), want)
+	}
 }
