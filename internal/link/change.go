@@ -20,12 +20,16 @@ func (s *Service) Update(ctx context.Context, actor account.Actor, key Key, patc
 		_, _ = cleaner.hashPassword(patch.Values.Password)
 	}
 	recipient, recipientErr := s.recipientOf(ctx, &patch)
+	captureErr := s.checkStartForwarding(ctx, actor, key, &patch)
 	// An edit of nothing is still an edit, to which colleagues may have a right.
 	request := changeRequest{key: key, action: Edited, fields: append([]Field{}, patch.Fields...)}
 	if slices.Equal(patch.Fields, []Field{FieldOwner}) {
 		request.action = HandedOver
 	}
 	return s.change(ctx, actor, request, func(l *Link, now time.Time) error {
+		if captureErr != nil && !l.ForwardPath {
+			return captureErr
+		}
 		mistakes := errors.Join(recipientErr, l.edit(&patch, cleaner, now))
 		if recipient == nil || recipient.ID == l.Owner.ID {
 			return mistakes

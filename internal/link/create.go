@@ -162,13 +162,18 @@ func (n *newLink) setDigests(draft *Draft) {
 // enqueue commits the inputs that passed their checks, along with whatever other callers bring meanwhile.
 func (s *Service) enqueue(ctx context.Context, batch []*newLink) error {
 	open := unanswered(batch)
-	switch {
-	case len(open) == 0:
+	if len(open) == 0 {
 		return nil
-	case len(open) > fewCreates:
-		return s.largeCreates.Do(ctx, open...)
 	}
-	return s.smallCreates.Do(ctx, open...)
+	queue := &s.smallCreates
+	if len(open) > fewCreates {
+		queue = &s.largeCreates
+	}
+	if err := queue.Do(ctx, open...); err != nil {
+		return err
+	}
+	s.awaitNests(ctx, open)
+	return nil
 }
 
 // results returns the answers to a batch that has been committed.

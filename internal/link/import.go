@@ -95,7 +95,7 @@ func (s *Service) CheckImport(ctx context.Context, actor account.Actor, records 
 	if err != nil {
 		return nil, err
 	}
-	var taken []*newLink
+	var taken, fresh []*newLink
 	for _, n := range open {
 		hits.answerRetry(n)
 		switch same := hits.sameLink(n); {
@@ -107,9 +107,10 @@ func (s *Service) CheckImport(ctx context.Context, actor account.Actor, records 
 		default:
 			n.link.Digest = n.reusableDigest
 			n.result = Result{Link: n.link, Created: true}
+			fresh = append(fresh, n)
 		}
 	}
-	if err := s.failTaken(ctx, taken); err != nil {
+	if err := cmp.Or(s.failTaken(ctx, taken), s.refuseCaptures(ctx, fresh)); err != nil {
 		return nil, err
 	}
 	return s.importResults(ctx, actor, records, batch)
@@ -238,10 +239,8 @@ func (s *Service) claimOldAddresses(ctx context.Context, records []Record, resul
 		if l == nil || host == "" || l.DomainID != domain.DefaultID || s.config.Domains.ByID(domain.IDOf(host)).Name != "" {
 			continue
 		}
-		old := Key{DomainID: domain.IDOf(host), Code: l.Code}
-		wanted[old] = Claim{Key: old, Spelling: l.Code}
-		if l.IsAlias {
-			wanted[old.Folded()] = Claim{Key: old.Folded(), Spelling: l.Code}
+		for _, old := range l.Claims(domain.IDOf(host)) {
+			wanted[old.Key] = Claim{Key: old.Key, Spelling: l.Code}
 		}
 	}
 	for {

@@ -49,7 +49,11 @@ func (tx *Tx) write(ctx context.Context, w link.Write) error {
 	if err := tx.announceLinks(ctx, w.Action, w.Announce); err != nil {
 		return err
 	}
-	return tx.logChanges(ctx, w.LogChanges)
+	grownNests, err := tx.changeNests(ctx, &w)
+	if err != nil {
+		return err
+	}
+	return tx.logChanges(ctx, append(grownNests, w.LogChanges...))
 }
 
 func (tx *Tx) addLinks(ctx context.Context, links []*link.Link) error {

@@ -1,0 +1,82 @@
+package link_test
+
+import (
+	"strings"
+	"testing"
+
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
+	"linkfold/internal/link"
+	"linkfold/internal/sharing"
+	"linkfold/test/coretest"
+	"linkfold/test/expect"
+)
+
+func TestNobodyCapturesPathsOfALinkThatTheyMayNotEdit(t *testing.T) {
+	t.Parallel()
+	core, ctx := coretest.Start(t), t.Context()
+	alice, bob := core.NewActor("alice", account.Member), core.NewActor("bob", account.Member)
+	core.Import(bob, codeRecord("wiki/Team", true))
+	secret := forwardingAlias("wiki")
+	secret.URL = coretest.Secret
+	core.Create(alice, secret)
+	core.Create(alice, plainAlias("plain"))
+	core.Import(alice, codeRecord("Exact", true))
+	core.Import(alice, golinkRecord("on-call"))
+	expect.Value(core.Links.Archive(ctx, alice, core.Create(alice, forwardingAlias("old")).Key))
+
+	for _, alias := range []string{"wiki/x", "WIKI/x/y", "ｗiki/x", "exact/x", "OnCall/x", "old/x", "wiki/team/x"} {
+		err := core.CreateErr(bob, plainAlias(alias))
+		coretest.Refused(t, err, fault.Forbidden, "somebody else's link")
+		if err != nil && (strings.Contains(err.Error(), "alice") || strings.Contains(err.Error(), "secret")) {
+			t.Errorf("the refusal tells of a private link: %v", err)
+		}
+	}
+	wideSlash := codeRecord("wiki／x", false)
+	wideSlash.AnyCase = true
+	refused := []link.Record{codeRecord("Wiki/x", false), golinkRecord("wi-ki/x"), wideSlash}
+	allowed := []link.Record{
+		codeRecord("exact/x", false), codeRecord("wi-ki/x", false), codeRecord("plain/x", true),
+		codeRecord("wiki/Team/x", false), codeRecord("wiki/Team", true),
+	}
+	for _, records := range [][]link.Record{refused, allowed} {
+		dryRun := expect.Value(core.Links.CheckImport(ctx, bob, records))
+		for _, result := range append(dryRun, expect.Value(core.Links.Import(ctx, bob, records))...) {
+			expect.Equal(t, "refused", fault.Is(result.Err, fault.Forbidden), len(records) == len(refused))
+			expect.Equal(t, "has a link", result.Link != nil, len(records) == len(allowed))
+		}
+	}
+	expect.NoError(t, core.CreateErr(alice, plainAlias("wiki/x")))
+	expect.NoError(t, core.CreateErr(core.NewActor("eve", account.Editor), plainAlias("wiki/y")))
+}
+
+func TestSharingDecidesWhoMayAddBeneathALink(t *testing.T) {
+	t.Parallel()
+	core := coretest.Start(t)
+	alice, bob := core.NewActor("alice", account.Member), core.NewActor("bob", account.Member)
+	for alias, level := range map[string]sharing.Level{"view": sharing.TeamView, "edit": sharing.TeamEdit} {
+		draft := forwardingAlias(alias)
+		draft.Sharing = &level
+		core.Create(alice, draft)
+	}
+	coretest.Refused(t, core.CreateErr(bob, plainAlias("view/x")), fault.Forbidden, "alice")
+	core.Create(bob, forwardingAlias("edit/bob"))
+	coretest.Refused(t, core.CreateErr(alice, plainAlias("edit/bob/x")), fault.Forbidden, "somebody else's link")
+}
+
+func TestAnEarlierLinkCannotStartToForwardBeneathAnothersLink(t *testing.T) {
+	t.Parallel()
+	core, ctx := coretest.Start(t), t.Context()
+	alice, bob := core.NewActor("alice", account.Member), core.NewActor("bob", account.Member)
+	plain, forwarding := core.Create(bob, plainAlias("wiki/a")).Key, core.Create(bob, forwardingAlias("wiki/b")).Key
+	core.Create(alice, forwardingAlias("wiki"))
+	forward := link.Patch{Values: forwardingAlias(""), Fields: []link.Field{link.FieldForwardPath}}
+	_, err := core.Links.Update(ctx, bob, plain, forward)
+	coretest.Refused(t, err, fault.Forbidden, "take visits")
+	wantCodes(t, core, "", map[string]string{"wiki/a": "wiki/a", "wiki/a/x": "wiki", "wiki/b/x": "wiki/b"})
+
+	// A form sends the option again with every edit.
+	expect.Value(core.Links.Update(ctx, bob, forwarding, forward))
+	expect.Value(core.Links.Update(ctx, core.Admin, plain, forward))
+	wantCodes(t, core, "", map[string]string{"wiki/a/x": "wiki/a"})
+}
