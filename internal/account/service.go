@@ -56,16 +56,17 @@ type Hash [sha256.Size]byte
 
 func hashOf(secret string) Hash { return sha256.Sum256([]byte(secret)) }
 
-// cacheLifetime is how long a node trusts what it has read of a key, and so how long a change made
-// through another node takes to hold here.
+// cacheLifetime is how long a node trusts what it has read of a key or a session, and so how long a change
+// made through another node takes to hold here.
 const cacheLifetime = time.Second
 
 // Service applies the rules about accounts.
 type Service struct {
-	store   Store
-	now     func() time.Time
-	keys    memory.Cache[Hash, *Key]
-	origins memory.Cache[struct{}, map[string]bool]
+	store    Store
+	now      func() time.Time
+	keys     memory.Cache[Hash, *Key]
+	sessions memory.Cache[Hash, *liveSession]
+	origins  memory.Cache[struct{}, map[string]bool]
 	// secretOwners holds the user's ID for each key or session that has worked on this node. It grants nothing.
 	secretOwners memory.Cache[Hash, int64]
 }
@@ -79,6 +80,10 @@ func NewService(store Store, now func() time.Time) *Service {
 			MaximumSize:      10_000,
 			ExpiryCalculator: otter.ExpiryWriting[Hash, *Key](cacheLifetime),
 		}),
+		sessions: otter.Must(&otter.Options[Hash, *liveSession]{
+			MaximumSize:      10_000,
+			ExpiryCalculator: otter.ExpiryWriting[Hash, *liveSession](cacheLifetime),
+		}),
 		secretOwners: otter.Must(&otter.Options[Hash, int64]{MaximumSize: 10_000}),
 		origins: otter.Must(&otter.Options[struct{}, map[string]bool]{
 			ExpiryCalculator: otter.ExpiryWriting[struct{}, map[string]bool](cacheLifetime),
@@ -89,6 +94,7 @@ func NewService(store Store, now func() time.Time) *Service {
 // Close stops the caches' housekeeping.
 func (s *Service) Close() {
 	s.keys.StopAllGoroutines()
+	s.sessions.StopAllGoroutines()
 	s.origins.StopAllGoroutines()
 	s.secretOwners.StopAllGoroutines()
 }
@@ -96,6 +102,7 @@ func (s *Service) Close() {
 // clearCaches makes a change to a user or key hold at once on this node.
 func (s *Service) clearCaches() {
 	s.keys.InvalidateAll()
+	s.sessions.InvalidateAll()
 	s.origins.InvalidateAll()
 }
 

@@ -99,7 +99,9 @@ func (s *Service) Resume(ctx context.Context, token string) (Actor, error) {
 
 // SignOut ends a session.
 func (s *Service) SignOut(ctx context.Context, token string) error {
-	_, err := s.store.RemoveSession(ctx, hashOf(token))
+	hash := hashOf(token)
+	_, err := s.store.RemoveSession(ctx, hash)
+	s.sessions.Invalidate(hash)
 	return err
 }
 
@@ -119,21 +121,25 @@ func (s *Service) issueToken(ctx context.Context, actor Actor, login bool, lifet
 }
 
 func (s *Service) tokenActor(ctx context.Context, token string, login bool) (Actor, error) {
-	hash := hashOf(token)
+	session, err := s.readSession(ctx, hashOf(token), login)
+	return session.actor, err
+}
+
+func (s *Service) readSession(ctx context.Context, hash Hash, login bool) (liveSession, error) {
 	ctx = s.asSecretOwner(ctx, hash)
 	session, err := s.store.SessionByHash(ctx, hash)
 	if err != nil {
-		return Actor{}, err
+		return liveSession{}, err
 	}
 	if session == nil || session.Login != login || !s.now().Before(session.endsAt()) {
-		return Actor{}, tokenEndedError(login)
+		return liveSession{}, tokenEndedError(login)
 	}
 	s.secretOwners.Set(hash, session.UserID)
 	actor, err := s.readActor(ctx, s.store, session.UserID, session.KeyID, DoorDashboard)
 	if fault.Is(err, fault.NotFound) {
-		return Actor{}, tokenEndedError(login)
+		return liveSession{}, tokenEndedError(login)
 	}
-	return actor, err
+	return liveSession{actor: actor, endsAt: session.endsAt()}, err
 }
 
 func tokenEndedError(login bool) error {
