@@ -20,6 +20,9 @@ func (s *Service) ConfirmVisit(
 	if target.Gone {
 		return s.repeatIfJustArchived(ctx, guard, token, cached.Key, visitor)
 	}
+	if target.SignInRequired && !visitor.SignedIn {
+		return s.Visit(ctx, cached, visitor, now)
+	}
 	// The first press may be what used the link up.
 	if (outcome != Redirect && !target.usedUp()) || !target.AsksVisitor() {
 		return s.Visit(ctx, cached, visitor, now)
