@@ -37,10 +37,15 @@ func (s *Server) startVisitors(context.Context) error {
 	handler := redirect.New(redirect.Options{
 		Config: s.config.Visitors, Links: s.Links, Domains: s.Domains, Counter: s.Counter, Once: s.Once,
 		Memory: s.Memory, Countries: countries, Now: s.Now, Log: s.Log,
+		Accounts: s.Accounts, SessionCookie: web.SessionCookieName(s.config.BaseURL), Dashboard: s.mux,
 	})
 	s.anonymousCaller = handler.AnonymousCaller
 	s.visitors = s.observe("redirect", handler)
 	s.mux.Handle("GET "+redirect.QRPrefix, s.observe("qr", http.HandlerFunc(handler.ServeQR)))
+	// These lie outside the dashboard, whose content policy would stop a password form on its way to the destination.
+	s.mux.Handle(redirect.VisitPath, s.observe("redirect", http.HandlerFunc(handler.ServeVisit)))
+	s.mux.Handle(redirect.FindPath, s.observe("redirect", http.HandlerFunc(handler.ServeFind)))
+	s.mux.Handle("GET "+redirect.SignInPath, s.observe("redirect", http.HandlerFunc(handler.ServeSignIn)))
 	return nil
 }
 

@@ -1,9 +1,11 @@
-// Package redirect is everything a visitor meets: the redirect, the password and preview pages, and QR codes.
+// Package redirect is everything a visitor meets: the redirect, the password and preview pages, the way to sign in for
+// a staff-only link, the search engine's target, and QR codes.
 package redirect
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"html/template"
 	"io"
 	"log/slog"
@@ -13,10 +15,10 @@ import (
 	"strings"
 	"time"
 
+	"linkfold/internal/account"
 	"linkfold/internal/budget"
 	"linkfold/internal/click"
 	"linkfold/internal/domain"
-	"linkfold/internal/fault"
 	"linkfold/internal/link"
 	"linkfold/internal/once"
 	"linkfold/internal/qr"
@@ -38,11 +40,16 @@ type Config struct {
 // Options is what a Handler is made from.
 type Options struct {
 	Config
-	Links   *link.Service
-	Domains *domain.Service
-	Counter *click.Counter
-	Once    *once.Guard
-	Memory  *budget.Memory
+	Accounts *account.Service
+	Links    *link.Service
+	Domains  *domain.Service
+	Counter  *click.Counter
+	Once     *once.Guard
+	Memory   *budget.Memory
+	// SessionCookie names the cookie that holds a dashboard session's token.
+	SessionCookie string
+	// Dashboard serves MissingPath.
+	Dashboard http.Handler
 	// Countries may be nil.
 	Countries *useragent.CountryDatabase
 	Now       func() time.Time
@@ -53,9 +60,11 @@ type Options struct {
 type Handler struct {
 	Options
 	agents     useragent.Classifier
-	misses     *throttle.Throttle[netip.Addr]
 	pages      *template.Template
 	pngEncoder qr.PNGEncoder
+	// misses and userMisses limit the lookups of unknown codes, and badSessions those of made-up cookies.
+	misses, badSessions *throttle.Throttle[netip.Addr]
+	userMisses          *throttle.Throttle[int64]
 	// drawing is for QR codes, and checking for passwords.
 	drawing, checking *throttle.Semaphore
 	// noStore is shared by all responses, to save each an allocation.
@@ -67,13 +76,15 @@ func New(options Options) *Handler {
 	options.CountryHeader = http.CanonicalHeaderKey(options.CountryHeader)
 	atOnce := max(1, runtime.GOMAXPROCS(0)/4)
 	return &Handler{
-		Options:  options,
-		agents:   useragent.NewClassifier(),
-		misses:   throttle.New[netip.Addr](options.MissLimit, options.Now),
-		pages:    template.Must(template.ParseFS(pageFiles, "pages/*")),
-		drawing:  throttle.NewSemaphore(atOnce),
-		checking: throttle.NewSemaphore(atOnce),
-		noStore:  []string{"no-store"},
+		Options:     options,
+		agents:      useragent.NewClassifier(),
+		misses:      throttle.New[netip.Addr](options.MissLimit, options.Now),
+		badSessions: throttle.New[netip.Addr](options.MissLimit, options.Now),
+		userMisses:  throttle.New[int64](options.MissLimit, options.Now),
+		pages:       template.Must(template.ParseFS(pageFiles, "pages/*")),
+		drawing:     throttle.NewSemaphore(atOnce),
+		checking:    throttle.NewSemaphore(atOnce),
+		noStore:     []string{"no-store"},
 	}
 }
 
@@ -92,25 +103,46 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case path == "favicon.ico":
 		w.Header().Set("Cache-Control", permanentCaching)
 		w.WriteHeader(http.StatusNoContent)
-	case strings.HasSuffix(path, "+"):
-		h.preview(w, r, strings.TrimSuffix(path, "+"))
 	default:
-		h.visit(w, r, path)
+		h.serveLink(w, r, path)
 	}
 }
 
-func (h *Handler) visit(w http.ResponseWriter, r *http.Request, path string) {
+// serveLink answers a visit to path, or its preview. A final + asks for a preview unless it ends a forwarded path.
+func (h *Handler) serveLink(w http.ResponseWriter, r *http.Request, path string) {
 	now := h.Now()
-	target, err := h.find(r, r.Host, path, now)
-	if err != nil {
-		h.fail(w, r, err)
-		return
-	}
-	visit := h.describeVisit(r, now)
+	name, isPreview := strings.CutSuffix(path, "+")
+	target, err := h.find(r, r.Host, name, now)
 	visitor := link.Visitor{Host: r.Host, Query: r.URL.RawQuery}
+	if target != nil && target.ForwardPath {
+		visitor.Path = escapedPath(r.URL)
+		isPreview = isPreview && target.RestOf(visitor.Path) == ""
+	}
+	if target != nil && target.SignInRequired {
+		var actor account.Actor
+		actor, err = h.identify(r)
+		visitor.SignedIn = isSignedIn(actor)
+	}
+	switch {
+	case errors.Is(err, errTooManyMisses) && h.mayHaveSessionElsewhere(r):
+		h.relay(w, r)
+	case err != nil:
+		h.fail(w, r, err)
+	case isPreview:
+		h.preview(w, r, target, visitor.SignedIn)
+	default:
+		h.visit(w, r, target, &visitor, now)
+	}
+}
+
+func (h *Handler) visit(
+	w http.ResponseWriter, r *http.Request, target *link.Target, visitor *link.Visitor, now time.Time,
+) {
+	var err error
+	visit := h.describeVisit(r, now)
 	if r.Method == http.MethodPost {
 		// The form is small, and is read first so that a slow sender holds none of the budget.
-		h.describeForm(w, r, &visitor)
+		h.describeForm(w, r, visitor)
 		var work *budget.Work
 		r, work, err = h.beginWork(r)
 		if err != nil {
@@ -120,13 +152,13 @@ func (h *Handler) visit(w http.ResponseWriter, r *http.Request, path string) {
 		defer work.End()
 	}
 	if target != nil && target.Conditions != nil {
-		describeVisitor(r, target, &visit, &visitor)
+		describeVisitor(r, target, &visit, visitor)
 	}
 	var answer link.Answer
 	if token := formToken(r); token != "" && target != nil {
-		answer, err = h.Links.ConfirmVisit(r.Context(), h.Once, token, target, &visitor, now)
+		answer, err = h.Links.ConfirmVisit(r.Context(), h.Once, token, target, visitor, now)
 	} else {
-		answer, err = h.Links.Visit(r.Context(), target, &visitor, now)
+		answer, err = h.Links.Visit(r.Context(), target, visitor, now)
 	}
 	if err != nil || answer.Outcome != link.Redirect {
 		h.refuse(w, r, answer, err)
@@ -166,20 +198,6 @@ func (h *Handler) find(r *http.Request, host, path string, now time.Time) (*link
 	}
 	// A lookup has its own time limit. Watching the request's context as well would cost each miss a channel.
 	return h.Links.Resolve(context.WithoutCancel(r.Context()), host, path)
-}
-
-func (h *Handler) checkMisses(r *http.Request) error {
-	if client, limited := h.limitKey(r); limited && h.misses.Exhausted(client) {
-		const message = "Too many unknown links were tried from your network. Try again in a minute."
-		return fault.New(fault.RateLimited, "", message)
-	}
-	return nil
-}
-
-func (h *Handler) countMiss(r *http.Request) {
-	if client, limited := h.limitKey(r); limited {
-		h.misses.Take(client, 1)
-	}
 }
 
 // redirect sets Location itself, since http.Redirect would tidy it.

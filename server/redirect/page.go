@@ -7,7 +7,6 @@ import (
 	"net/http"
 
 	"linkfold/internal/budget"
-	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
 	"linkfold/internal/webaddr"
@@ -28,6 +27,8 @@ type page struct {
 	AskPassword, AskToConfirm bool
 	// Open is the address of the button on a preview.
 	Open string
+	// SignIn is the address at which a stranger who found no link can sign in.
+	SignIn string
 	// Host and Destination are set on the preview of a link that is not protected.
 	Host, Destination, Title string
 }
@@ -56,6 +57,10 @@ func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, answer link.Ans
 		h.show(w, http.StatusTooManyRequests, password)
 	case err != nil:
 		h.fail(w, r, err)
+	case answer.Outcome == link.Missing:
+		h.missVisit(w, r)
+	case answer.Outcome == link.NeedsSignIn:
+		h.askToSignIn(w, r)
 	case answer.Outcome == link.NeedsPassword:
 		h.show(w, http.StatusOK, password)
 	case answer.Outcome == link.WrongPassword:
@@ -67,34 +72,24 @@ func (h *Handler) refuse(w http.ResponseWriter, r *http.Request, answer link.Ans
 			Text: "It can be opened only a limited number of times, and continuing uses one.",
 		})
 	default:
-		h.showAbsence(w, r, answer.Outcome, h.Domains.FallbacksOf(r.Host))
+		h.showEnded(w, answer.Outcome, h.Domains.FallbacksOf(r.Host).ExpiredURL)
 	}
 }
 
-// showAbsence answers for a link that is Missing, Gone or Blocked.
-func (h *Handler) showAbsence(w http.ResponseWriter, r *http.Request, outcome link.Outcome, urls domain.Fallbacks) {
-	if outcome == link.Missing {
-		h.countMiss(r)
-	}
+// showEnded answers for a link that is Gone or Blocked. expiredURL may be empty.
+func (h *Handler) showEnded(w http.ResponseWriter, outcome link.Outcome, expiredURL string) {
 	switch {
 	case outcome == link.Blocked:
 		h.show(w, http.StatusGone, page{
 			Heading: "This link has been blocked",
 			Text:    "It led to an address that this service no longer sends anyone to.",
 		})
-	case outcome == link.Gone && urls.ExpiredURL != "":
-		h.redirect(w, http.StatusFound, urls.ExpiredURL)
-	case outcome == link.Gone:
+	case expiredURL != "":
+		h.redirect(w, http.StatusFound, expiredURL)
+	default:
 		h.show(w, http.StatusGone, page{
 			Heading: "This link is gone",
 			Text:    "It has expired, been used up or been withdrawn. Ask whoever sent it for a new one.",
-		})
-	case urls.NotFoundURL != "":
-		h.redirect(w, http.StatusFound, urls.NotFoundURL)
-	default:
-		h.show(w, http.StatusNotFound, page{
-			Heading: "There is no link here",
-			Text:    "Check the address for a typing mistake. Capital and small letters can matter.",
 		})
 	}
 }
@@ -127,18 +122,18 @@ func (h *Handler) fail(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 // preview serves /CODE+, which shows where a link leads without counting a visit.
-func (h *Handler) preview(w http.ResponseWriter, r *http.Request, path string) {
-	target, err := h.find(r, r.Host, path, h.Now())
-	var answer link.Answer
-	if err == nil {
-		answer, err = h.Links.Preview(r.Context(), target, &link.Visitor{})
-	}
+func (h *Handler) preview(w http.ResponseWriter, r *http.Request, target *link.Target, signedIn bool) {
+	answer, err := h.Links.Preview(r.Context(), target, &link.Visitor{SignedIn: signedIn})
 	switch {
 	case err != nil:
 		h.fail(w, r, err)
+	case answer.Outcome == link.Missing:
+		h.missPlainly(w, r)
+	case answer.Outcome == link.NeedsSignIn:
+		h.askToSignIn(w, r)
 	case answer.Outcome == link.Redirect:
 		p := page{
-			Heading: "This link leads to", Open: "/" + webaddr.EscapePath(target.Code),
+			Heading: "This link leads to", Open: openAddress(r, target),
 			Host: webaddr.HostnameOf(answer.Destination), Destination: answer.Destination, Title: answer.Title,
 		}
 		if answer.Varies {
@@ -148,9 +143,18 @@ func (h *Handler) preview(w http.ResponseWriter, r *http.Request, path string) {
 	case answer.Outcome == link.NeedsPassword || answer.Outcome == link.NeedsConfirmation:
 		h.show(w, http.StatusOK, page{
 			Heading: "This link is protected", Text: "Its destination is shown only by opening it.",
-			Open: "/" + webaddr.EscapePath(target.Code),
+			Open: openAddress(r, target),
 		})
 	default:
-		h.showAbsence(w, r, answer.Outcome, domain.Fallbacks{})
+		h.showEnded(w, answer.Outcome, "")
 	}
+}
+
+// openAddress leads from a preview to its link.
+func openAddress(r *http.Request, target *link.Target) string {
+	path := "/" + webaddr.EscapePath(target.Code)
+	if isRelayed(r) {
+		return VisitAddress(r.Host, path)
+	}
+	return path
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"linkfold/internal/budget"
-	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
 	"linkfold/internal/qr"
@@ -54,7 +53,7 @@ func (h *Handler) ServeQR(w http.ResponseWriter, r *http.Request) {
 	defer work.End()
 	target, err := h.findForQR(r, query.Get("domain"), strings.TrimSuffix(file, path.Ext(file)))
 	if target == nil && err == nil {
-		h.showAbsence(w, r, link.Missing, domain.Fallbacks{})
+		h.missPlainly(w, r)
 		return
 	}
 	var picture []byte

@@ -2,6 +2,7 @@ package redirect
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -23,7 +24,7 @@ const (
 func (c Config) Headers() []string {
 	return []string{
 		"User-Agent", "Referer", "Accept-Language", "X-Forwarded-For", http.CanonicalHeaderKey(c.CountryHeader),
-		"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz",
+		"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz", "Upgrade-Insecure-Requests", "Cookie",
 	}
 }
 
@@ -70,6 +71,21 @@ func describeVisitor(r *http.Request, target *link.Target, visit *click.Visit, v
 			visitor.Language = tags[0].String()
 		}
 	}
+}
+
+// isNavigation reports whether a browser is opening a page for a person. Browsers mark that with a header, also the
+// automated ones that are counted as bots.
+func (h *Handler) isNavigation(r *http.Request) bool {
+	isBrowser := header(r, "Upgrade-Insecure-Requests") != "" || !h.agents.Classify(header(r, "User-Agent")).Bot
+	return isBrowser && r.Method == http.MethodGet && !isPrefetch(r)
+}
+
+// escapedPath is the path as it was sent. EscapedPath alone would decode a %2F in a path that also holds a | or a {.
+func escapedPath(u *url.URL) string {
+	if u.RawPath != "" {
+		return u.RawPath
+	}
+	return u.EscapedPath()
 }
 
 func isPrefetch(r *http.Request) bool {

@@ -30,18 +30,35 @@ func (d *dashboard) pendingFormCookie(formName string) cookieSpec {
 	return cookieSpec{name: "linkfold_kept_" + formName, path: home, secure: d.usesHTTPS()}
 }
 
-// sessionCookie holds the session's token. Over HTTPS its prefix stops a sibling subdomain from planting a session.
-func (d *dashboard) sessionCookie() cookieSpec {
-	if d.usesHTTPS() {
-		return cookieSpec{name: "__Host-linkfold_session", path: "/", secure: true}
+// SessionCookieName names the cookie that holds the session's token. Over HTTPS its prefix stops a sibling subdomain
+// from planting a session.
+func SessionCookieName(baseURL string) string {
+	if strings.HasPrefix(baseURL, "https:") {
+		return "__Host-linkfold_session"
 	}
-	return cookieSpec{name: "linkfold_session", path: home}
+	return "linkfold_session"
+}
+
+// sessionCookie reaches every path, since a staff-only link and a missing one ask who is visiting.
+func (d *dashboard) sessionCookie() cookieSpec {
+	return cookieSpec{name: SessionCookieName(d.Domains.BaseURL()), path: "/", secure: d.usesHTTPS()}
+}
+
+// clearDashboardOnlySession removes a session's cookie whose path is the dashboard's, as earlier releases set it over
+// plain HTTP. A browser would send it ahead of sessionCookie.
+func (d *dashboard) clearDashboardOnlySession(r *request) {
+	if !d.usesHTTPS() {
+		r.takeCookie(cookieSpec{name: d.sessionCookie().name, path: home})
+	}
 }
 
 // ssoCookie tells that the browser signed in through the sign-on provider. It grants nothing.
 func (d *dashboard) ssoCookie() cookieSpec {
 	spec := d.sessionCookie()
 	spec.name += "_by_sso"
+	if !spec.secure {
+		spec.path = home
+	}
 	return spec
 }
 

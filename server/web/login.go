@@ -29,6 +29,8 @@ type loginPage struct {
 	SSO bool
 	// Renewing means that the browser is on its way to the sign-on provider.
 	Renewing bool
+	// ForVisit means that signing in goes on to a short link.
+	ForVisit bool
 	// Invited is whom the one-time link in the address would sign in.
 	Invited string
 	// FirstKey means that the first start's key is still in its file, and still an admin's.
@@ -42,6 +44,9 @@ func (d *dashboard) showLogin(r *request) error {
 	f.values.Del("key")
 	if f.Get("token") != "" {
 		return d.showInvitation(r)
+	}
+	if next := f.Get("next"); leadsToVisit(next) {
+		return d.signInForVisit(r, next)
 	}
 	p := &loginPage{Renewing: d.renewsBySSO(r)}
 	if p.Renewing {
@@ -99,14 +104,25 @@ func (d *dashboard) refuseLogin(r *request, err error) error {
 
 func (d *dashboard) renderLogin(r *request, p *loginPage) error {
 	next := r.Form.Get("next")
-	if next != "" && len(next) <= sso.MaxNextBytes && !p.Renewing {
-		r.setCookie(nextCookie(), base64.RawURLEncoding.EncodeToString([]byte(next)), nextCookieLifetime)
+	if !p.Renewing {
+		r.rememberNext(next)
+	}
+	p.ForVisit = leadsToVisit(next)
+	if p.ForVisit {
+		r.w.Header().Set("Content-Security-Policy", visitLoginPolicy())
 	}
 	p.request = r
 	p.SignInHints = d.SignInHints
 	p.SSO = d.SSO != nil
 	p.FirstKey = d.holdsAdminKey(r.Context(), d.SignInHints.FirstKeyFile)
 	return d.render(r, "login", "Sign in", p)
+}
+
+// rememberNext lets a one-time link that is opened in this browser go on to next.
+func (r *request) rememberNext(next string) {
+	if next != "" && len(next) <= sso.MaxNextBytes {
+		r.setCookie(nextCookie(), base64.RawURLEncoding.EncodeToString([]byte(next)), nextCookieLifetime)
+	}
 }
 
 func (d *dashboard) holdsAdminKey(ctx context.Context, path string) bool {

@@ -14,6 +14,9 @@ func (d *dashboard) routes() *http.ServeMux {
 	mux.Handle("GET "+loginPath, d.public(d.showLogin))
 	mux.Handle("POST "+loginPath, d.public(d.signIn))
 	mux.Handle("POST /-/logout", d.public(d.signOut))
+	mux.Handle("GET "+searchEnginePath, d.public(d.describeSearchEngine))
+	mux.Handle("GET "+suggestionsPath, d.serve(d.identify, d.suggestLinks))
+	mux.Handle("GET "+missingPath, d.private(d.showMissing))
 	if d.SSO != nil {
 		mux.Handle("GET /-/sso/start", d.public(d.beginSSO))
 		mux.Handle("GET "+sso.CallbackPath, d.public(d.finishSSO))

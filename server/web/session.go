@@ -8,9 +8,10 @@ import (
 
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
+	"linkfold/server/redirect"
 )
 
-const loginPath = "/-/login"
+const loginPath = redirect.LoginPath
 
 // private serves h to those who are signed in, and sends the rest to sign in first.
 func (d *dashboard) private(h handler) http.Handler {
@@ -39,6 +40,7 @@ func (d *dashboard) identify(r *request) error {
 	switch {
 	case fault.Is(err, fault.Unauthenticated):
 		r.clearCookie(d.sessionCookie())
+		d.clearDashboardOnlySession(r)
 		r.sessionEnd = fault.From(err).Message
 	case err != nil:
 		return err
@@ -99,6 +101,7 @@ func (d *dashboard) startSession(r *request, token, next string) error {
 	if err := d.endSession(r); err != nil {
 		return err
 	}
+	d.clearDashboardOnlySession(r)
 	r.setCookie(d.sessionCookie(), token, account.SessionLifetime)
 	return r.redirect(dashboardPathOr(next, home), "")
 }
@@ -108,6 +111,7 @@ func (d *dashboard) signOut(r *request) error {
 		return err
 	}
 	r.clearCookie(d.sessionCookie())
+	d.clearDashboardOnlySession(r)
 	d.forgetSSO(r)
 	return r.redirect(loginPath, "You are signed out")
 }
