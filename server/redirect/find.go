@@ -3,6 +3,7 @@ package redirect
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,9 @@ import (
 
 // FindPath is where ServeFind is mounted.
 const FindPath = "/-/find"
+
+// laterSegment matches a placeholder for any segment but the first.
+var laterSegment = regexp.MustCompile(`\{[2-9]\}`)
 
 // Search is what someone has typed after the search engine's keyword.
 type Search struct {
@@ -91,8 +95,8 @@ func (h *Handler) ServeFind(w http.ResponseWriter, r *http.Request) {
 			continue
 		}
 		host = home.Name
-		// The words are one phrase, as for a search, unless the destination has a place for a second segment.
-		if target.ForwardPath && strings.Contains(target.URL, "{2}") {
+		// The words are one phrase, as for a search, unless the destination has a place for a later segment.
+		if target.ForwardPath && laterSegment.MatchString(target.URL) {
 			address = search.address("/")
 		}
 		break

@@ -5,16 +5,12 @@ import (
 	"net/url"
 
 	"linkfold/internal/link"
-	"linkfold/internal/sharing"
 	"linkfold/internal/webaddr"
 	"linkfold/server/redirect"
 )
 
-const (
-	missingPath = redirect.MissingPath
-	// maxNearLinks is how many links are suggested for a name.
-	maxNearLinks = 6
-)
+// maxNearLinks is how many links are suggested for a name.
+const maxNearLinks = 6
 
 type missingPage struct {
 	*request
@@ -23,15 +19,6 @@ type missingPage struct {
 	Near []*link.Link
 	// SearchAddress is what a browser takes as a search engine's address.
 	SearchAddress string
-}
-
-// Levels lists the choices of sharing.
-func (*missingPage) Levels() []choice {
-	var choices []choice
-	for _, level := range sharing.Levels() {
-		choices = append(choices, choice{Value: level.String(), Label: level.Label()})
-	}
-	return choices
 }
 
 // VisitAddress opens a link from the host that has the session, and whatever scheme its own domain answers on.

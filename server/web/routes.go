@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"linkfold/internal/sso"
+	"linkfold/server/redirect"
 )
 
 // routes lists every page. A GET changes nothing, so the guard against other sites need only cover POST. submit pairs
@@ -16,7 +17,7 @@ func (d *dashboard) routes() *http.ServeMux {
 	mux.Handle("POST /-/logout", d.public(d.signOut))
 	mux.Handle("GET "+searchEnginePath, d.public(d.describeSearchEngine))
 	mux.Handle("GET "+suggestionsPath, d.serve(d.identify, d.suggestLinks))
-	mux.Handle("GET "+missingPath, d.private(d.showMissing))
+	mux.Handle("GET "+redirect.MissingPath, d.private(d.showMissing))
 	if d.SSO != nil {
 		mux.Handle("GET /-/sso/start", d.public(d.beginSSO))
 		mux.Handle("GET "+sso.CallbackPath, d.public(d.finishSSO))
