@@ -4,8 +4,8 @@ import { chromium, firefox } from "playwright-core";
 export const isFirefox = process.env.BROWSER_NAME === "firefox-esr";
 const executablePath = process.env.BROWSER_PATH;
 
-/** @param {{ backForwardCache?: boolean }} [options] */
-export function launch({ backForwardCache = false } = {}) {
+/** @param {{ backForwardCache?: boolean, chromiumArgs?: string[] }} [options] */
+export function launch({ backForwardCache = false, chromiumArgs = [] } = {}) {
   if (isFirefox) {
     return firefox.launch({
       // This channel drives a stock Firefox through WebDriver BiDi.
@@ -28,7 +28,7 @@ export function launch({ backForwardCache = false } = {}) {
     executablePath,
     args: [
       "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-      "--disable-component-update", "--disable-sync",
+      "--disable-component-update", "--disable-sync", ...chromiumArgs,
     ],
     ignoreDefaultArgs: backForwardCache ? ["--disable-back-forward-cache"] : [],
   });

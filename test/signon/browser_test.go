@@ -23,6 +23,8 @@ type browser struct {
 	t      *testing.T
 	app    *harness.App
 	client *http.Client
+	// referer, if it is set, is sent with the next request.
+	referer string
 }
 
 func newBrowser(t *testing.T, app *harness.App) *browser {
@@ -47,6 +49,7 @@ func newBrowser(t *testing.T, app *harness.App) *browser {
 type page struct {
 	*browser
 	address *url.URL
+	status  int
 	header  http.Header
 	root    *html.Node
 }
@@ -70,6 +73,11 @@ func (b *browser) fetch(address string, form url.Values) page {
 
 func (b *browser) send(client *http.Client, request *http.Request) page {
 	b.t.Helper()
+	request.Header.Set("User-Agent", harness.Browser)
+	if b.referer != "" {
+		request.Header.Set("Referer", b.referer)
+		b.referer = ""
+	}
 	response, err := client.Do(request)
 	expect.NoError(b.t, err)
 	defer response.Body.Close()
@@ -77,7 +85,7 @@ func (b *browser) send(client *http.Client, request *http.Request) page {
 	expect.NoError(b.t, err)
 	root, err := html.Parse(strings.NewReader(string(body)))
 	expect.NoError(b.t, err)
-	return page{browser: b, address: request.URL, header: response.Header, root: root}
+	return page{browser: b, address: request.URL, status: response.StatusCode, header: response.Header, root: root}
 }
 
 // open goes to an address, and on to where the browser comes to rest.
