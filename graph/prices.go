@@ -74,6 +74,7 @@ func prices(now func() time.Time) priceTable {
 		"Query": {
 			"link":         {fetch: lookup},
 			"links":        {fetch: search},
+			"nearLinks":    {fetch: scan, length: firstOf(defaultNear, link.MaxSuggestions)},
 			"tags":         {fetch: scan, length: firstOf(defaultTags, link.MaxTagList)},
 			"stats":        {fetch: scan},
 			"handOver":     {fetch: scan},

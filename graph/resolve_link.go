@@ -16,6 +16,7 @@ const (
 	defaultPage    = 20
 	defaultHistory = 20
 	defaultTags    = 100
+	defaultNear    = 5
 )
 
 func (q query) Link(ctx context.Context, code string, domain *string) (*model.Link, error) {
@@ -51,6 +52,11 @@ func (q query) Links(
 		connection.PageInfo.StartCursor, connection.PageInfo.EndCursor = new(page.Cursor(0)), new(page.Cursor(n-1))
 	}
 	return connection, nil
+}
+
+func (q query) NearLinks(ctx context.Context, name string, domain *string, first *int) ([]model.Link, error) {
+	links, err := q.Core.Suggest(ctx, actorOf(ctx), orZero(domain), name, orDefault(first, defaultNear))
+	return mapSlice(model.NewLinks(links...), orZero), err
 }
 
 func (c connectionFields) TotalCount(ctx context.Context, connection *model.LinkConnection) (int64, error) {

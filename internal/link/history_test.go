@@ -22,7 +22,11 @@ func TestHistory(t *testing.T) {
 		var lines []string
 		current := expect.Value(core.Links.Get(ctx, core.Admin, l.Key))
 		for _, e := range expect.Value(core.Links.History(ctx, core.Admin, []*link.Link{current}, 10))[0] {
-			lines = append(lines, fmt.Sprint(e.Action, " ", e.User.Name, " ", e.Door, e.Changes))
+			var changes []string
+			for _, change := range e.Changes {
+				changes = append(changes, fmt.Sprintf("{%s %s %s}", change.Field, change.From, change.To))
+			}
+			lines = append(lines, fmt.Sprint(e.Action, " ", e.User.Name, " ", e.Door, changes))
 		}
 		return strings.Join(lines, "\n")
 	}
