@@ -110,6 +110,7 @@ type QueryResolver interface {
 	HandOver(ctx context.Context, from string) (*link.HandOverProgress, error)
 	Link(ctx context.Context, code string, domain *string) (*model.Link, error)
 	Links(ctx context.Context, first *int, after *string, filter *link.Filter, orderBy *link.Order) (model.LinkConnection, error)
+	NearLinks(ctx context.Context, name string, domain *string, first *int) ([]model.Link, error)
 	Tags(ctx context.Context, prefix *string, first *int) ([]link.TagCount, error)
 	Stats(ctx context.Context, tag *string, ownerID *string, from *time.Time, to *time.Time, interval *stats.Interval, timeZone *string) (stats.Report, error)
 	Webhooks(ctx context.Context) ([]webhook.Webhook, error)
@@ -776,7 +777,16 @@ type HandOver {
     "The order of the list."
     orderBy: LinkOrder = NEWEST
   ): LinkConnection!
-  "The tags in use on links within the caller's reach, by name."
+  "The caller's and the team's links that someone who typed a name may have meant, the nearest first."
+  nearLinks(
+    "The name as it was typed, or a whole short URL."
+    name: String!
+    "Only this domain's links; every domain's when omitted."
+    domain: String
+    "How many, up to 50."
+    first: Int = 5
+  ): [Link!]!
+  "The tags in use on the caller's own links, or for an editor on everyone's, by name."
   tags(
     "Only tags that begin with this, in any letter case."
     prefix: String
@@ -835,6 +845,8 @@ type Link @key(fields: "id") {
   forwardQuery: Boolean!
   "True if what follows the code in a visitor's path is added to the destination, or fills its placeholders."
   forwardPath: Boolean!
+  "True if a destination holds ` + "`" + `%s` + "`" + ` or a placeholder such as ` + "`" + `{*}` + "`" + ` although ` + "`" + `forwardPath` + "`" + ` is off. Offer to turn it on."
+  offersForwardPath: Boolean!
   "True if visitors must sign in first."
   signInRequired: Boolean!
   "True if it redirects with 301 and not 302."
@@ -1593,6 +1605,8 @@ func (ec *executionContext) childFields_Link(ctx context.Context, field graphql.
 		return ec.fieldContext_Link_forwardQuery(ctx, field)
 	case "forwardPath":
 		return ec.fieldContext_Link_forwardPath(ctx, field)
+	case "offersForwardPath":
+		return ec.fieldContext_Link_offersForwardPath(ctx, field)
 	case "signInRequired":
 		return ec.fieldContext_Link_signInRequired(ctx, field)
 	case "permanent":
@@ -2666,6 +2680,36 @@ func (ec *executionContext) field_Query_links_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["orderBy"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_nearLinks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "domain",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["domain"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg2
 	return args, nil
 }
 
@@ -4698,6 +4742,29 @@ func (ec *executionContext) _Link_forwardPath(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Link_forwardPath(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Link", field, false, false, "Boolean")
+}
+
+func (ec *executionContext) _Link_offersForwardPath(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Link_offersForwardPath(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OffersForwardPath(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Link_offersForwardPath(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Link", field, true, false, "Boolean")
 }
 
 func (ec *executionContext) _Link_signInRequired(ctx context.Context, field graphql.CollectedField, obj *model.Link) (ret graphql.Marshaler) {
@@ -7291,6 +7358,50 @@ func (ec *executionContext) fieldContext_Query_links(ctx context.Context, field 
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_links_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_nearLinks(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_nearLinks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().NearLinks(ctx, fc.Args["name"].(string), fc.Args["domain"].(*string), fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.Link) graphql.Marshaler {
+			return ec.marshalNLink2ᚕlinkfoldᚋgraphᚋmodelᚐLinkᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_nearLinks(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Link(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_nearLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -11161,6 +11272,11 @@ func (ec *executionContext) _Link(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "offersForwardPath":
+			out.Values[i] = ec._Link_offersForwardPath(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "signInRequired":
 			out.Values[i] = ec._Link_signInRequired(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -11899,6 +12015,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_links(ctx, field)
+				})
+		case "nearLinks":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_nearLinks(ctx, field)
 				})
 		case "tags":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

@@ -2,7 +2,6 @@ package link
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"linkfold/internal/account"
@@ -91,8 +90,8 @@ func (l *Link) checkChange(actor account.Actor, fields []Field, now time.Time) e
 	case fields[refused] == FieldURL:
 		return forbid(FieldURL, "This link is protected, so the team cannot change its destination. Ask its owner, %s.")
 	}
-	return forbid(fields[refused], "The team can change this link's destination, title and tags. To change “"+
-		strings.ToLower(fields[refused].Label())+"”, ask its owner, %s.")
+	return forbid(fields[refused], "The team can change this link's destination, title and tags. To change "+
+		fault.Quote(fields[refused].Label())+", ask its owner, %s.")
 }
 
 // hideEarlierSecrets takes out of a history, newest first, what a colleague could not see at the time: all that was

@@ -20,7 +20,8 @@ func TestAMemberLearnsNothingOfAnothersLink(t *testing.T) {
 	member, other := admin.as("member", account.Member), admin.as("other", account.Member)
 	const secretURL = "https://example.com/secret"
 	questions := []string{
-		`{ link(code: "secret") { id } }`,
+		`{ link(code: "secret") { id } nearLinks(name: "secret") { id } links(filter: {team: true}) { totalCount } }`,
+		`mutation { putBackDestination(id: "LINK", version: 1) ` + payloadFields + ` }`,
 		`{ links { totalCount nodes { id } } tags { name } stats { clicks referrers { name } } keys { user { name } } }`,
 		`{ links(filter: {url: "` + secretURL + `"}) { totalCount } }`,
 		`{ links(filter: {search: "secret"}, orderBy: MOST_CLICKED) { totalCount pageInfo { hasNextPage endCursor } } }`,
@@ -70,6 +71,7 @@ func TestWhoMayCallWhat(t *testing.T) {
 	forAll := []string{
 		`createLink(input: {url: "https://example.com/"})`, `createLinks(inputs: [])`, `updateLink(id: "LINK", input: {})`,
 		`archiveLink(id: "LINK")`, `restoreLink(id: "LINK")`, `deleteLink(id: "LINK")`, `createKey`, `revokeKey(id: "x")`,
+		`putBackDestination(id: "LINK", version: 1)`,
 	}
 	mutations := admin.must(`{ __type(name: "Mutation") { fields { name } } }`, nil).list("__type.fields")
 	expect.Equal(t, "mutations that this test covers", len(forAdmins)+len(forAll), len(mutations))

@@ -26,7 +26,8 @@ func TestATeamSharesALink(t *testing.T) {
 
 	expect.Equal(t, "a colleague's edit", colleague.update(id, vars{"url": "https://example.com/wrong"}).mistake(), "")
 	for field, value := range (vars{"sharing": "PRIVATE", "ownerId": colleague.id(), "forwardPath": true}) {
-		expect.Equal(t, field, colleague.update(id, vars{field: value}).mistake(), "FORBIDDEN "+field)
+		colleague.refused("FORBIDDEN", `mutation($id: ID!, $input: UpdateLinkInput!) {
+			updateLink(id: $id, input: $input) { created } }`, vars{"id": id, "input": vars{field: value}})
 	}
 	owner.expect(`mutation($id: ID!) { putBackDestination(id: $id, version: 1) {
 		link { url history { version user { name } } } } }`, vars{"id": id},
