@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 	"net/url"
+	"strings"
 
 	"linkfold/internal/link"
 	"linkfold/internal/webaddr"
@@ -22,8 +23,14 @@ type missingPage struct {
 }
 
 // VisitAddress opens a link from the host that has the session, and whatever scheme its own domain answers on.
-func (*missingPage) VisitAddress(l *link.Link) string {
-	return redirect.VisitAddress(l.Domain, "/"+webaddr.EscapePath(l.Code))
+// A link that forwards paths gets the one that followed the mistyped name.
+func (p *missingPage) VisitAddress(l *link.Link) string {
+	path := l.Code
+	typed, own := strings.Split(p.Name, "/"), strings.Count(l.Code, "/")+1
+	if l.ForwardPath && len(typed) > own {
+		path += "/" + strings.Join(typed[own:], "/")
+	}
+	return redirect.VisitAddress(l.Domain, "/"+webaddr.EscapePath(path))
 }
 
 // showMissing helps someone who has asked for a name that has no link. The redirect handler serves it in place.

@@ -46,6 +46,14 @@ func TestMissingLinkOffersNearOnesAndAForm(t *testing.T) {
 	}
 }
 
+func TestNearLinkKeepsThePathThatWasTyped(t *testing.T) {
+	t.Parallel()
+	app := harness.Start(t)
+	app.Create(app.Admin, link.Draft{URL: coretest.Example, Alias: "jira", Switches: link.Switches{ForwardPath: true}})
+	near := signedIn(t, app, app.AdminKey).get("/jria/ABC-123").click("class", "name clip")
+	expect.Equal(t, "destination", near.Location(), coretest.Example+"ABC-123")
+}
+
 func TestMissingLinkOffersAReadOnlyKeyNoForm(t *testing.T) {
 	t.Parallel()
 	app := startWithWikis(t)

@@ -65,6 +65,7 @@ func (d *dashboard) suggestLinks(r *request) error {
 		}
 	}
 	r.w.Header().Set("Content-Type", "application/x-suggestions+json")
-	_ = json.NewEncoder(r.w).Encode([]any{query.Get("q"), names, descriptions}) // It fails only if the browser has left.
+	answer := []any{query.Get("q"), names, descriptions}
+	_ = json.NewEncoder(r.w).Encode(answer) // It fails only if the browser has left.
 	return nil
 }
