@@ -91,7 +91,7 @@ type attributes struct {
 
 // readVisits passes each visit that a buffer encoded to yield.
 func readVisits(data []byte, yield func(*spooledVisit)) error {
-	d := decoder{rest: string(data)}
+	d := decoder[string]{rest: string(data)}
 	destinations := []string{""}
 	var v spooledVisit
 	for d.more() {

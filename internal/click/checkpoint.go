@@ -53,7 +53,7 @@ func (cs checkpoints) encode() []byte {
 
 func decodeCheckpoints(stored []byte) (checkpoints, error) {
 	var cs checkpoints
-	d := decoder{rest: string(stored)}
+	d := decoder[string]{rest: string(stored)}
 	for d.more() {
 		cs = append(cs, checkpoint{d.number(), d.number(), d.number(), d.number()})
 	}

@@ -49,17 +49,28 @@ func compareNamed(a, b NamedCount) int {
 	return cmp.Compare(a.Name, b.Name)
 }
 
-// counts are the clicks by people in some period, and their breakdown. Clicks with no name in a dimension are not
-// listed: they are what remains of the total, so a breakdown cannot disagree with it.
+// counts are the visits of some period, and the breakdown of the clicks by people. Clicks with no name in a dimension
+// are not listed: they are what remains of the total, so a breakdown cannot disagree with it.
 type counts struct {
-	clicks int64
-	named  []NamedCount // in any order and with repeats, until normalize is called
+	clicks, bots, scans int64
+	visitors            Visitors
+	named               []NamedCount // in any order and with repeats, until normalize is called
 }
 
+func (c *counts) isEmpty() bool { return c.clicks == 0 && c.bots == 0 && c.visitors.isEmpty() }
+
 func (c *counts) add(o counts) {
-	c.clicks += o.clicks
+	c.addFigures(o)
 	c.reserve(len(o.named))
 	c.named = append(c.named, o.named...)
+}
+
+// addFigures adds all but the breakdown.
+func (c *counts) addFigures(o counts) {
+	c.clicks += o.clicks
+	c.bots += o.bots
+	c.scans += o.scans
+	c.visitors.add(o.visitors)
 }
 
 // reserve joins repeats before it grows, so that memory follows the number of names and not that of additions.
@@ -127,6 +138,9 @@ func fold(named []NamedCount, limit int) bool {
 func (c *counts) subtract(o counts) {
 	c.merge()
 	c.clicks = max(c.clicks-o.clicks, 0)
+	c.bots = max(c.bots-o.bots, 0)
+	c.scans = max(c.scans-o.scans, 0)
+	c.visitors.subtract(o.visitors)
 	var owed [dimensions]int64
 	take := func(named NamedCount) int64 {
 		i, ok := slices.BinarySearchFunc(c.named, named, compareNamed)
@@ -150,56 +164,26 @@ func (c *counts) subtract(o counts) {
 	}
 }
 
-// encode returns the stored form: the total, then the dimension, name and clicks of each named count.
-// Counts without clicks have no bytes.
+// encode returns the tally that tally.go describes. Empty counts have no bytes.
 func (c *counts) encode() []byte {
-	if c.clicks == 0 {
+	if c.isEmpty() {
 		return nil
 	}
 	c.normalize()
-	b := appendNumber(make([]byte, 0, 8+12*len(c.named)), c.clicks)
+	head := Tally{Clicks: c.clicks, Bots: c.bots, Scans: c.scans, Visitors: c.visitors.encode()}
+	b := head.appendTo(make([]byte, 0, 16+len(head.Visitors)+12*len(c.named)))
 	for _, named := range c.named {
-		b = appendString(append(b, byte(named.Dimension)), named.Name)
-		b = appendNumber(b, named.Clicks)
+		b = appendNamed(b, named.Dimension, named.Name, named.Clicks)
 	}
 	return b
 }
 
 // addEncoded adds stored counts.
 func (c *counts) addEncoded(stored []byte) error {
-	clicks, err := DecodeCounts(stored, func(named NamedCount) { c.named = append(c.named, named) })
-	c.clicks += clicks
+	head, err := decodeNamed(stored, func(named NamedCount) { c.named = append(c.named, named) })
+	c.clicks += head.Clicks
+	c.bots += head.Bots
+	c.scans += head.Scans
+	c.visitors.Add(head.Visitors)
 	return err
-}
-
-// DecodeCounts returns the total of stored counts, and passes each named count to yield. The names point into one copy
-// of stored, so clone any that is to be kept for long.
-func DecodeCounts(stored []byte, yield func(NamedCount)) (clicks int64, err error) {
-	if len(stored) == 0 {
-		return 0, nil
-	}
-	d := decoder{rest: string(stored)}
-	clicks = d.number()
-	for d.more() {
-		named := NamedCount{Dimension(d.byte()), d.string(), d.number()}
-		if d.err != nil || named.Dimension >= dimensions || named.Name == "" || named.Clicks < 0 {
-			return 0, errCorrupt
-		}
-		yield(named)
-	}
-	if clicks < 0 {
-		return 0, errCorrupt
-	}
-	return clicks, d.err
-}
-
-// AreCountsDamaged reports whether stored is not what this package could have written for a span.
-func AreCountsDamaged(stored []byte, span int64) bool {
-	misplaced := false
-	_, err := DecodeCounts(stored, func(named NamedCount) {
-		if named.Dimension == ByQuarter && (span != DaySpan || named.Name[0] >= QuartersInDay) {
-			misplaced = true
-		}
-	})
-	return err != nil || misplaced
 }

@@ -31,6 +31,7 @@ func (r Row) HasDamagedCheckpoints() bool {
 // The spans of a Sum, in quarter hours.
 const (
 	QuarterSpan = 1
+	PackedSpan  = 24 // see pack.go
 	DaySpan     = QuartersInDay
 )
 
