@@ -21,8 +21,14 @@ type batch struct {
 	attributes []attributes
 }
 
+// A linkID tells a link from the others that have had its key.
+type linkID struct {
+	link.Key
+	firstVersion int32
+}
+
 type batchLink struct {
-	key  link.Key
+	id   linkID
 	bots int32
 	head int32 // the link's newest group
 }
@@ -38,7 +44,7 @@ type group struct {
 // The pause between blocks lets a caller spread the work.
 func readBatch(read func(yield func([]byte) error) error, pause func()) (*batch, error) {
 	b := &batch{groups: make([]group, 1)}
-	linkIndex := make(map[link.Key]int32)
+	linkIndex := make(map[linkID]int32)
 	attributesIndex := make(map[attributes]int32)
 	err := read(func(visits []byte) error {
 		if len(b.links) > 0 {
@@ -53,7 +59,9 @@ func readBatch(read func(yield func([]byte) error) error, pause func()) (*batch,
 			}
 		})
 	})
-	slices.SortFunc(b.links, func(x, y batchLink) int { return CompareKeys(x.key, y.key) })
+	slices.SortFunc(b.links, func(x, y batchLink) int {
+		return cmp.Or(CompareKeys(x.id.Key, y.id.Key), cmp.Compare(x.id.firstVersion, y.id.firstVersion))
+	})
 	return b, err
 }
 
@@ -62,13 +70,13 @@ func CompareKeys(a, b link.Key) int {
 	return cmp.Or(strings.Compare(a.Code, b.Code), cmp.Compare(a.DomainID, b.DomainID))
 }
 
-func (b *batch) link(key link.Key, index map[link.Key]int32) *batchLink {
-	i, ok := index[key]
+func (b *batch) link(id linkID, index map[linkID]int32) *batchLink {
+	i, ok := index[id]
 	if !ok {
-		key.Code = strings.Clone(key.Code) // or it would keep its whole block alive
+		id.Code = strings.Clone(id.Code) // or it would keep its whole block alive
 		i = int32(len(b.links))
-		index[key] = i
-		b.links = append(b.links, batchLink{key: key})
+		index[id] = i
+		b.links = append(b.links, batchLink{id: id})
 	}
 	return &b.links[i]
 }
@@ -105,7 +113,7 @@ func (b *batch) deltas(position, size int) []linkDelta {
 	deltas := make([]linkDelta, 0, min(size, len(b.links)-position))
 	for ; position < len(b.links) && size > 0; position++ {
 		l := b.links[position]
-		delta := linkDelta{key: l.key, position: int64(position), bots: int64(l.bots)}
+		delta := linkDelta{key: l.id.Key, firstVersion: l.id.firstVersion, position: int64(position), bots: int64(l.bots)}
 		for g := l.head; g != 0; g = b.groups[g].next {
 			b.addGroup(delta.at(int64(b.groups[g].quarter)), b.groups[g])
 		}

@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"sync"
 
-	"linkfold/internal/link"
 	"linkfold/internal/spool"
 	"linkfold/internal/useragent"
 )
@@ -42,11 +41,12 @@ func (b *buffer) add(v *Visit) bool {
 	}
 	b.visits.codeHashes = append(b.visits.codeHashes, hash)
 	data := appendNumber(appendString(b.visits.data, v.Link.Code), int64(v.Link.DomainID))
+	kind := int64(v.FirstVersion) << 1 // The lowest bit marks a bot.
 	if v.Bot {
-		b.visits.data = appendNumber(data, 1)
+		b.visits.data = appendNumber(data, kind|1)
 		return true
 	}
-	data = appendNumber(appendNumber(data, 0), QuarterOf(v.At))
+	data = appendNumber(appendNumber(data, kind), QuarterOf(v.At))
 	data = append(data, byte(v.Agent.Browser), byte(v.Agent.System), byte(v.Agent.Device), v.Country[0], v.Country[1])
 	b.visits.data = b.appendDestination(appendString(data, referrer), v.Destination)
 	return true
@@ -73,7 +73,7 @@ func (b *buffer) swap(spare encodedVisits) encodedVisits {
 
 // A spooledVisit is a visit as it comes back from the spool. Its strings point into a copy of its whole block.
 type spooledVisit struct {
-	link       link.Key
+	link       linkID
 	bot        bool
 	quarter    int64
 	attributes attributes
@@ -98,7 +98,8 @@ func readVisits(data []byte, yield func(*spooledVisit)) error {
 		v = spooledVisit{}
 		v.link.Code = d.string()
 		v.link.DomainID = int32(d.number())
-		v.bot = d.number() == 1
+		kind := d.number()
+		v.bot, v.link.firstVersion = kind&1 == 1, int32(kind>>1)
 		if !v.bot {
 			v.quarter = d.number()
 			v.attributes.browser = useragent.Browser(d.byte())

@@ -9,10 +9,11 @@ import (
 
 // A linkDelta is what a batch adds to one link, or to all links together.
 type linkDelta struct {
-	key      link.Key
-	position int64 // in the batch
-	bots     int64
-	periods  []period // in order of time
+	key          link.Key
+	firstVersion int32
+	position     int64 // in the batch
+	bots         int64
+	periods      []period // in order of time
 }
 
 // A period is one quarter hour with its counts.

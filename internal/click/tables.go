@@ -15,6 +15,8 @@ type Row struct {
 	Counts                     []byte `db:"tally"`
 	Checkpoints                []byte `db:"marks"`
 	Erased                     bool
+	// FirstVersion is that of the link whose visits the row takes.
+	FirstVersion int32 `db:"first_version"`
 	// Stored is set on a row that was read from the table.
 	Stored bool `db:"-"`
 }
@@ -91,7 +93,7 @@ func addDeltas(ctx context.Context, tx Tx, id checkpoint, deltas []linkDelta) er
 	counted := make([]linkDelta, 0, len(deltas))
 	for _, delta := range deltas {
 		row := rows[delta.key]
-		if row.Erased {
+		if row.Erased || row.FirstVersion != delta.firstVersion {
 			continue
 		}
 		counted = append(counted, delta)

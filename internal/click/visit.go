@@ -22,6 +22,8 @@ type Visit struct {
 	Country useragent.Country
 	// Destination is where a link with routing rules sent the visitor, and "" for any other link.
 	Destination string
+	// FirstVersion is that of the link. A visit to a deleted link does not count for one that has reclaimed its code.
+	FirstVersion int32
 }
 
 // Time is counted in quarter hours since 1970. Every zone in use today is a whole number of them from UTC.

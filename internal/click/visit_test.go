@@ -81,7 +81,7 @@ func FuzzReadVisits(f *testing.F) {
 		seen := 0
 		err := readVisits(encode(v, v), func(got *spooledVisit) {
 			seen++
-			if got.link != v.Link || got.attributes != want {
+			if got.link.Key != v.Link || got.attributes != want {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 		})

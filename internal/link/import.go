@@ -134,6 +134,7 @@ func (s *Service) prepareRecords(ctx context.Context, actor account.Actor, recor
 // applyRecord checks what a Record has beyond a Draft, and gives it to the link.
 func (s *Service) applyRecord(n *newLink, actor account.Actor, record *Record, now time.Time) error {
 	l := n.link
+	l.ImportedWithoutCode = record.Code == "" && !n.hasOwnCode
 	if record.Code != "" {
 		l.Code, n.hasOwnCode = strings.TrimSpace(record.Code), true
 		l.IsAlias, l.IgnoresHyphens = record.AnyCase || record.IgnoresHyphens, record.IgnoresHyphens

@@ -11,7 +11,7 @@ import (
 	"linkfold/internal/fault"
 )
 
-// Key names one link for ever.
+// Key names one link for ever, unless that is deleted and its alias reclaimed.
 type Key struct {
 	DomainID int32
 	Code     string
@@ -78,6 +78,10 @@ type Internal struct {
 	Door      account.Door
 	// Version counts the changes.
 	Version int
+	// FirstVersion is 0 unless the code was reclaimed. It is then above every Version of the code's earlier links.
+	FirstVersion int
+	// ImportedWithoutCode tells a code that an import had generated from one that it brought.
+	ImportedWithoutCode bool
 	Digest  Digest
 	// EndsAt is when the link expires or was used up, whichever is first. The archive job goes by it.
 	EndsAt time.Time

@@ -29,6 +29,8 @@ type Target struct {
 	IsAlias bool
 	// IgnoresHyphens marks an alias that is also found with or without any hyphens.
 	IgnoresHyphens bool
+	// FirstVersion tells the link from earlier ones with its code, whose visits must not count for it.
+	FirstVersion int32 `json:",omitempty"`
 
 	// visited is the minute of the latest visit on this node.
 	visited atomic.Int32
@@ -54,7 +56,7 @@ func NewTarget(l *Link) *Target {
 	}
 	target := &Target{
 		Key: l.Key, URL: l.URL, Title: l.Title, Switches: l.Switches,
-		IsAlias: l.IsAlias, IgnoresHyphens: l.IgnoresHyphens,
+		IsAlias: l.IsAlias, IgnoresHyphens: l.IgnoresHyphens, FirstVersion: int32(l.FirstVersion),
 	}
 	if l.Protected() || !l.ExpiresAt.IsZero() || len(l.Rules) > 0 {
 		target.Conditions = &Conditions{

@@ -76,7 +76,7 @@ func (tx clickTx) PutRows(ctx context.Context, rows []click.Row) error {
 		return err
 	}
 	upsert := tx.store.dialect.upsert([]string{"code", "domain_id"},
-		"clicks", "bot_clicks", "quarter", "earlier", "tally", "marks", "erased", "unranked")
+		"clicks", "bot_clicks", "quarter", "earlier", "tally", "marks", "erased", "unranked", "first_version")
 	return insertRows(ctx, tx.conn, "click_totals", replaced, upsert)
 }
 

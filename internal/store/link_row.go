@@ -44,6 +44,7 @@ type targetRow struct {
 	PasswordHash   string         `db:"password_hash,omitempty"`
 	Rules          sql.NullString `db:"rules,omitempty"` // JSON
 	Version        int            `db:"version,omitempty"`
+	FirstVersion   int            `db:"first_version,omitempty"`
 	// Each switch has a column of its name in snake case.
 	link.Switches `db:",omitempty"`
 }
@@ -66,6 +67,8 @@ type linkRow struct {
 	TakenDown         bool          `db:"taken_down,omitempty"`
 	ArchivedAt        int64         `db:"archived_at,omitempty"`
 	ArchivedByJob     bool          `db:"archived_by_job,omitempty"`
+
+	ImportedWithoutCode bool `db:"imported_without_code,omitempty"`
 }
 
 // fullLinkRow is every column of a link. Only a search's conditions look at Words.
@@ -86,6 +89,7 @@ func newLinkRow(l *link.Link) (fullLinkRow, error) {
 		ImportedClicks: l.ImportedClicks, ImportedBotClicks: l.ImportedBotClicks, Popularity: l.Popularity,
 		TakenDown: l.TakenDown, ArchivedAt: micros(l.ArchivedAt), ArchivedByJob: l.ArchivedByJob,
 	}
+	row.FirstVersion, row.ImportedWithoutCode = l.FirstVersion, l.ImportedWithoutCode
 	if len(l.Rules) > 0 {
 		rules, err := json.Marshal(l.Rules)
 		if err != nil {
@@ -101,7 +105,7 @@ func (r *targetRow) toLink(l *link.Link) error {
 	l.Key, l.URL, l.Title, l.IsAlias, l.Version = r.Key, r.URL, r.Title, r.IsAlias, r.Version
 	l.ActiveFrom, l.ExpiresAt = fromMicros(r.ActiveFrom), fromMicros(r.ExpiresAt)
 	l.MaxClicks, l.Spent, l.PasswordHash = r.MaxClicks, r.Spent, r.PasswordHash
-	l.Switches, l.IgnoresHyphens = r.Switches, r.IgnoresHyphens
+	l.Switches, l.IgnoresHyphens, l.FirstVersion = r.Switches, r.IgnoresHyphens, r.FirstVersion
 	l.Rules = nil
 	if r.Rules.String == "" {
 		return nil
@@ -120,6 +124,7 @@ func (r *linkRow) toLink(l *link.Link) error {
 	l.ImportedClicks, l.ImportedBotClicks, l.Popularity = r.ImportedClicks, r.ImportedBotClicks, r.Popularity
 	l.Clicks, l.BotClicks = r.ImportedClicks, r.ImportedBotClicks
 	l.TakenDown, l.ArchivedAt, l.ArchivedByJob = r.TakenDown, fromMicros(r.ArchivedAt), r.ArchivedByJob
+	l.ImportedWithoutCode = r.ImportedWithoutCode
 	return r.targetRow.toLink(l)
 }
 

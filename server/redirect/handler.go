@@ -165,7 +165,7 @@ func (h *Handler) visit(
 		return
 	}
 
-	visit.Link = target.Key
+	visit.Link, visit.FirstVersion = target.Key, target.FirstVersion
 	if target.HasRules() {
 		visit.Destination = answer.Destination
 	}
