@@ -83,6 +83,16 @@ func EraseMore(ctx context.Context, tx Tx, key link.Key) (done bool, err error) 
 	return done, tx.PutRows(ctx, []Row{{Key: key, Erased: true, Stored: true}})
 }
 
+// CountAgain replaces a tombstone with an empty row, for the link that has reclaimed its key. The deleted link's visits
+// are still discarded. Its statistics must have been erased.
+func CountAgain(ctx context.Context, tx Tx, key link.Key, firstVersion int32) error {
+	row, err := lockRow(ctx, tx, key)
+	if err != nil {
+		return err
+	}
+	return tx.PutRows(ctx, []Row{{Key: key, FirstVersion: firstVersion, Stored: row.Stored}})
+}
+
 func (r Row) hasVisits() bool { return r.Clicks > 0 || r.BotClicks > 0 }
 
 // eraserOf names a link's eraser in checkpoints. It lies above the number of any node.

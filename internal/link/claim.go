@@ -43,7 +43,7 @@ func (s *Service) assignCodes(ctx context.Context, fresh []*newLink, hadConflict
 			return nil, err
 		}
 		maps.Copy(claimed, stored)
-		var again, taken []*newLink
+		var again []*newLink
 		for _, n := range open {
 			switch {
 			case n.mayClaim(claimed):
@@ -59,11 +59,8 @@ func (s *Service) assignCodes(ctx context.Context, fresh []*newLink, hadConflict
 				// Its own first call may have taken the alias since the digests were read. The next round tells.
 				n.attempt++
 			default:
-				taken = append(taken, n)
+				n.fail(errClaimed)
 			}
-		}
-		if err := s.failTaken(ctx, taken); err != nil {
-			return nil, err
 		}
 		open = again
 	}

@@ -26,6 +26,8 @@ type newLink struct {
 
 	// hasOwnCode is set for a code that the caller gave, which cannot be swapped for another.
 	hasOwnCode bool
+	// asksToReclaim is Draft.ReclaimAlias.
+	asksToReclaim bool
 	// isPlain is set when nothing but a link to the URL was asked for.
 	isPlain bool
 	// reusableDigest finds a plain link to the same URL. It is zero if this input must get a link of its own.

@@ -146,6 +146,7 @@ func (s *Service) prepare(ctx context.Context, actor account.Actor, draft *Draft
 		hostErr = fault.New(fault.InvalidURL, "url", "This publishable key cannot link to %s.", host)
 	}
 	n := &newLink{link: l, actor: actor, hasOwnCode: l.IsAlias, isPlain: draft.isPlain(usual)}
+	n.asksToReclaim = draft.ReclaimAlias
 	return n, errors.Join(keyErr, hostErr, domainErr, aliasErr, settingsErr)
 }
 
@@ -173,6 +174,7 @@ func (s *Service) enqueue(ctx context.Context, batch []*newLink) error {
 		return err
 	}
 	s.awaitNests(ctx, open)
+	s.settleTaken(ctx, open)
 	return nil
 }
 

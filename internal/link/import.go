@@ -113,6 +113,9 @@ func (s *Service) CheckImport(ctx context.Context, actor account.Actor, records 
 	if err := cmp.Or(s.failTaken(ctx, taken), s.refuseCaptures(ctx, fresh)); err != nil {
 		return nil, err
 	}
+	for _, reclaiming := range unanswered(taken) {
+		reclaiming.result = Result{Link: reclaiming.link, Created: true}
+	}
 	return s.importResults(ctx, actor, records, batch)
 }
 

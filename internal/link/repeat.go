@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"linkfold/internal/fault"
@@ -152,6 +153,11 @@ func (s *Service) loadExisting(ctx context.Context, batch []*newLink) {
 		return
 	}
 	links, err := s.config.Store.Links(ctx, keys)
+	var pasts map[Key]CodePast
+	if err == nil {
+		isFirst := func(key Key) bool { return links[key] == nil || links[key].FirstVersion == 0 }
+		pasts, err = s.config.Store.CodePasts(ctx, slices.DeleteFunc(keys, isFirst))
+	}
 	for _, n := range batch {
 		if n.existingKey == nil {
 			continue
@@ -159,7 +165,7 @@ func (s *Service) loadExisting(ctx context.Context, batch []*newLink) {
 		switch l := links[*n.existingKey]; {
 		case err != nil:
 			n.fail(err) // The other inputs may be on disk, so the call does not fail as a whole.
-		case l == nil || l.Owner.ID != n.link.Owner.ID:
+		case l == nil || l.Owner.ID != n.link.Owner.ID || isFromEarlierLink(n.idempotencyDigest, l, pasts):
 			n.fail(earlierLinkGone())
 		default:
 			n.found(*l)

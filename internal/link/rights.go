@@ -39,8 +39,12 @@ func (l *Link) rightsOf(actor account.Actor, now time.Time) Rights {
 	}
 	return Rights{
 		CanEdit:           l.Sharing == sharing.TeamEdit,
-		DestinationHidden: l.HasPassword() || l.MaxClicks > 0 || now.Before(l.ActiveFrom),
+		DestinationHidden: l.hidesDestination(now),
 	}
+}
+
+func (l *Link) hidesDestination(now time.Time) bool {
+	return l.HasPassword() || l.MaxClicks > 0 || now.Before(l.ActiveFrom)
 }
 
 // MayChange reports whether the actor may change an option, or with FieldOwner give the link away.

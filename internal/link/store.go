@@ -17,6 +17,7 @@ var ErrConflict = errors.New("a unique key is taken")
 type Store interface {
 	job.TaskStore
 	SuggestionStore
+	TakenStore
 
 	// Transact commits all that fn did, or nothing. After a conflict with another writer it runs fn again.
 	Transact(ctx context.Context, fn func(Tx) error) error
@@ -52,6 +53,7 @@ type Tx interface {
 	account.Tx
 	domain.Tx
 	job.TaskTx
+	ReclaimTx
 
 	// OwnedBy finds up to limit of a user's links, archived ones too, in no order.
 	OwnedBy(ctx context.Context, userID int64, limit int) ([]Key, error)

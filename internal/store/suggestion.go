@@ -50,17 +50,17 @@ func (s *Store) scanKeys(ctx context.Context, query string, args ...any) (keys [
 func (s *Store) EachCandidate(ctx context.Context, userID int64, keys []link.Key, visit func(link.Candidate)) error {
 	type candidateRow struct {
 		link.Key
-		Title, Tags                 string
-		IsAlias                     bool
-		Door                        account.Door
-		Sharing                     sharing.Level
-		OwnerID, EndsAt, Popularity int64
+		Title, Tags                  string
+		IsAlias, ImportedWithoutCode bool
+		Door                         account.Door
+		Sharing                      sharing.Level
+		OwnerID, EndsAt, Popularity  int64
 	}
 	return eachRowByKeys(ctx, s.reader, liveTable, keys, "", func(r *candidateRow) error {
 		if r.OwnerID == userID || r.Sharing.IsShared() {
 			visit(link.Candidate{
-				Key: r.Key, Title: r.Title, Tags: splitTags(r.Tags), IsAlias: r.IsAlias,
-				IsImported: r.Door == account.DoorImport, EndsAt: fromMicros(r.EndsAt), Popularity: r.Popularity,
+				Key: r.Key, Title: r.Title, Tags: splitTags(r.Tags), EndsAt: fromMicros(r.EndsAt), Popularity: r.Popularity,
+				IsAlias: r.IsAlias, IsImported: r.Door == account.DoorImport && !r.ImportedWithoutCode,
 			})
 		}
 		return nil

@@ -102,7 +102,7 @@ func superseded(record *link.Record, result link.Result) string {
 // lacking names what a link that was already here lacks of its row. An edited link lacks nothing: someone meant that.
 func lacking(result link.Result, record *link.Record) []string {
 	l := result.Link
-	if result.Created || l.Version > 0 {
+	if result.Created || l.Version > l.FirstVersion {
 		return nil
 	}
 	var parts []string

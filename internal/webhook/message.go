@@ -85,7 +85,8 @@ func (s *Service) body(ctx context.Context, message Message) ([]byte, error) {
 	p.Data.Links = make([]payloadLink, len(keys))
 	for i, key := range keys {
 		described := payloadLink{ID: key.ID(), Code: key.Code, ShortURL: s.links.ShortURL(key)}
-		if links[i] != nil {
+		// A link that has the code of a deleted one is another link.
+		if links[i] != nil && message.Event != LinkDeleted {
 			described.Exported = new(transfer.Describe(links[i]))
 		}
 		if message.Event == LinkClicked {
