@@ -17,7 +17,7 @@ const (
 
 // person is someone who may come in.
 type person struct {
-	subject, name string
+	subject, name, verifiedAddress string
 }
 
 // admit applies the configured domains and groups to a token's claims. Many providers leave the address and the
@@ -43,7 +43,8 @@ func (s *Service) admit(
 	if refused != nil {
 		return person{}, refused
 	}
-	return person{subject, cmp.Or(claimed.text("email"), claimed.text("preferred_username"), claimed.text("name"))}, nil
+	name := cmp.Or(claimed.text("email"), claimed.text("preferred_username"), claimed.text("name"))
+	return person{subject, name, s.config.verifiedAddress(claimed)}, nil
 }
 
 // lacksClaims reports whether a token leaves out something that could let its holder in.

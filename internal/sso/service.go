@@ -21,7 +21,9 @@ import (
 
 // Accounts maps a verified identity to a user. *account.Service is one.
 type Accounts interface {
-	Identify(ctx context.Context, identity account.Identity, displayName string, door account.Door) (account.Actor, error)
+	IdentifyWithAddress(
+		ctx context.Context, identity account.Identity, displayName, verifiedAddress string, door account.Door,
+	) (account.Actor, error)
 }
 
 // Service talks to one provider, and only once somebody needs it.
@@ -70,5 +72,5 @@ func (s *Service) Close() {
 // account of someone who had the same ID at the old one.
 func (s *Service) identify(ctx context.Context, who person, door account.Door) (account.Actor, error) {
 	identity := account.Identity{Provider: account.SSO, Subject: s.config.Issuer + "#" + who.subject}
-	return s.accounts.Identify(ctx, identity, who.name, door)
+	return s.accounts.IdentifyWithAddress(ctx, identity, who.name, who.verifiedAddress, door)
 }

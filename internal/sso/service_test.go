@@ -25,8 +25,8 @@ import (
 // echo names each user after the identity, so that tests see what the service passed on.
 type echo struct{}
 
-func (echo) Identify(
-	_ context.Context, identity account.Identity, name string, door account.Door,
+func (echo) IdentifyWithAddress(
+	_ context.Context, identity account.Identity, name, _ string, door account.Door,
 ) (account.Actor, error) {
 	return account.Actor{User: account.User{Name: name + " " + identity.Subject}, Door: door}, nil
 }
