@@ -40,7 +40,7 @@ func (im *importRun) readBatch(ctx context.Context, rows rowReader) (*batch, err
 			return b, err
 		}
 		p := parseRow(r, im.options.DateOrder, im.options.Zone)
-		owner, err := im.findOwner(ctx, p.owner)
+		owner, err := im.findOwner(ctx, &p)
 		if mistake := fault.From(err); mistake != nil && mistake.IsMistake() {
 			p.records, p.mistake = nil, mistake.Message
 		} else if err != nil {

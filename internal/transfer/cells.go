@@ -2,9 +2,7 @@ package transfer
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +11,7 @@ import (
 
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
 )
 
 func (p *parsedRow) text(f field) string {
@@ -92,18 +91,23 @@ func (p *parsedRow) rules() []link.Rule {
 	return list
 }
 
+// sharing returns nil for an empty cell. One that says "none" makes the link private, whatever its domain's default.
+func (p *parsedRow) sharing() *sharing.Level {
+	text := p.text(sharedWith)
+	if text == "" {
+		return nil
+	}
+	level, err := parseSharing(text)
+	p.check(sharedWith, err)
+	return level
+}
+
 // switches returns defaults, changed by each switch that the row has a value for.
 func (p *parsedRow) switches(defaults link.Switches) link.Switches {
 	for i, sw := range allSwitches {
 		f := firstSwitch + field(i)
-		switch text := p.value(f); {
-		case text == "":
-		case sw.Choices == nil:
+		if p.value(f) != "" {
 			sw.Set(&defaults, strconv.FormatBool(p.flag(f)))
-		case slices.Contains(sw.Choices, text):
-			sw.Set(&defaults, text)
-		default:
-			p.check(f, errors.New("is not one of "+strings.Join(sw.Choices, ", ")))
 		}
 	}
 	return defaults

@@ -39,7 +39,10 @@ const (
 	iosURL
 	androidURL
 	owner
-	linkID // follows from the domain and the code, so nothing is lost by not reading it
+	sharedWith
+	ignoresHyphens
+	linkID   // follows from the domain and the code, so nothing is lost by not reading it
+	lastEdit // is no part of a link here, and so no loss either
 	// firstSwitch is the field of allSwitches[0], and those of the other switches follow it.
 	firstSwitch
 )
@@ -71,6 +74,7 @@ func commonNames() columnNames {
 		status:      "status",
 		hasPassword: "haspassword",
 		password:    "password",
+		sharedWith:  "sharing sharedwith",
 	}
 	names = append(names, make(columnNames, int(firstSwitch)-len(names))...)
 	for _, sw := range allSwitches {

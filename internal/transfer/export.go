@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -89,8 +90,10 @@ type Exported struct {
 	HasPassword  bool        `json:"hasPassword,omitempty"`
 	PasswordHash string      `json:"passwordHash,omitempty"`
 	link.Switches
-	TakenDown bool        `json:"takenDown,omitempty"`
-	Rules     []link.Rule `json:"rules,omitempty"`
+	TakenDown      bool        `json:"takenDown,omitempty"`
+	Rules          []link.Rule `json:"rules,omitempty"`
+	Sharing        string      `json:"sharing"`
+	IgnoresHyphens bool        `json:"ignoresHyphens,omitempty"`
 }
 
 // Describe returns all of a link but its password hash.
@@ -101,6 +104,7 @@ func Describe(l *link.Link) Exported {
 		ActiveFrom: l.ActiveFrom.UTC(), ExpiresAt: l.ExpiresAt.UTC(), ArchivedAt: l.ArchivedAt.UTC(),
 		MaxClicks: l.MaxClicks, SpentClicks: l.Spent, Clicks: l.Clicks, BotClicks: l.BotClicks,
 		HasPassword: l.HasPassword(), Switches: l.Switches, TakenDown: l.TakenDown, Rules: l.Rules,
+		Sharing: l.Sharing.String(), IgnoresHyphens: l.IgnoresHyphens,
 	}
 }
 
@@ -125,12 +129,17 @@ func csvWriter(out *bufio.Writer, forExcel bool) func(*link.Link) error {
 	table := csv.NewWriter(out)
 	header := []string{
 		"shortUrl", "url", "domain", "code", "isAlias", "title", "tags", "status", "owner", "createdAt", "activeFrom",
-		"expiresAt", "archivedAt", "maxClicks", "spentClicks", "clicks", "botClicks", "hasPassword",
+		"expiresAt", "archivedAt", "maxClicks", "spentClicks", "clicks", "botClicks", "hasPassword", "forwardQuery",
+		"permanent", "takenDown", "rules", "sharing", "ignoresHyphens",
 	}
-	for _, sw := range allSwitches {
+	// Further switches come last, so that no column moves under a spreadsheet or a script.
+	further := slices.DeleteFunc(link.AllSwitches(), func(sw link.Switch) bool {
+		return slices.Contains(header, string(sw.Field))
+	})
+	for _, sw := range further {
 		header = append(header, string(sw.Field))
 	}
-	_ = table.Write(append(header, "takenDown", "rules"))
+	_ = table.Write(header)
 	var cells []string
 	return func(l *link.Link) error {
 		limit, spent := "", ""
@@ -146,11 +155,12 @@ func csvWriter(out *bufio.Writer, forExcel bool) func(*link.Link) error {
 			string(l.Status), l.Owner.Name, formatTime(l.CreatedAt), formatTime(l.ActiveFrom),
 			formatTime(l.ExpiresAt), formatTime(l.ArchivedAt), limit, spent,
 			strconv.FormatInt(l.Clicks, 10), strconv.FormatInt(l.BotClicks, 10), strconv.FormatBool(l.HasPassword()),
+			strconv.FormatBool(l.ForwardQuery), strconv.FormatBool(l.Permanent), strconv.FormatBool(l.TakenDown),
+			string(rules), l.Sharing.String(), strconv.FormatBool(l.IgnoresHyphens),
 		)
-		for _, sw := range allSwitches {
+		for _, sw := range further {
 			cells = append(cells, sw.Text(l.Switches))
 		}
-		cells = append(cells, strconv.FormatBool(l.TakenDown), string(rules))
 		for i, cell := range cells {
 			cells[i] = escapeFormula(cell)
 		}

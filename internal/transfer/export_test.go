@@ -16,6 +16,7 @@ import (
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
 	"linkfold/internal/transfer"
 	"linkfold/test/coretest"
 	"linkfold/test/expect"
@@ -55,12 +56,15 @@ func startFilled(t *testing.T) *coretest.Core {
 	var switches link.Switches
 	for _, sw := range link.AllSwitches() {
 		sw.Set(&switches, link.On)
-		if len(sw.Choices) > 0 {
-			sw.Set(&switches, sw.Choices[len(sw.Choices)-1])
-		}
 	}
+	// A link for staff only cannot be permanent.
+	switches.Permanent = false
 	results, err := app.Links.Import(t.Context(), app.Admin, []link.Record{
 		{Draft: link.Draft{URL: "https://example.com/?a=1&b=\"2\",3", Switches: switches, Title: "n/a"}},
+		{
+			Draft: link.Draft{URL: example, Switches: link.Switches{Permanent: true}, Sharing: new(sharing.TeamEdit)},
+			Code:  "on-call", IgnoresHyphens: true,
+		},
 		{Draft: link.Draft{
 			URL: "https://example.com/a", Alias: "Café", Title: "=HYPERLINK(\"x\")", Tags: []string{"-a,b", "@c"},
 		}, Owner: &owner},
@@ -130,7 +134,7 @@ func TestCSVHoldsNoFormula(t *testing.T) {
 	app := startFilled(t)
 	text, marked := strings.CutPrefix(export(t, app, app.Admin, transfer.CSV), "\ufeff")
 	table, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	if err != nil || !marked || len(table) != 9 || strings.Contains(text, "$2a$") {
+	if err != nil || !marked || len(table) != 10 || strings.Contains(text, "$2a$") {
 		t.Fatalf("%v: %s", err, text)
 	}
 	for _, row := range table {
@@ -149,7 +153,7 @@ func TestExportAndImportKeepToTheActorsReach(t *testing.T) {
 	if got := export(t, app, member, transfer.JSONLines); strings.Count(got, "\n") != 1 {
 		t.Errorf("a member got %s", got)
 	}
-	if got := export(t, app, editor, transfer.JSONLines); strings.Count(got, "\n") != 8 ||
+	if got := export(t, app, editor, transfer.JSONLines); strings.Count(got, "\n") != 9 ||
 		strings.Contains(got, "passwordHash") {
 		t.Errorf("an editor got %s", got)
 	}

@@ -25,7 +25,7 @@ type ImportOptions struct {
 	DateOrder DateOrder
 	// Zone is that of times without an offset, unless their product or their column's name says UTC. Nil is UTC.
 	Zone *time.Location
-	// Owners lets an admin's import of a Linkfold export keep each link's owner, and make the users that are missing.
+	// Owners lets an admin's import from Linkfold or golink keep each link's owner, and make the missing users.
 	Owners *account.Service
 	// Results receives the rows in the file's own style of CSV, each with its short link or its problem.
 	Results io.Writer

@@ -67,7 +67,7 @@ func TestExportsOfOtherProducts(t *testing.T) {
 		{"yourls-table.csv", "YOURLS", 1, 0, ""},
 		{"dub.csv", "Dub", 2, 0, ""},
 		{"kutt.json", "Kutt", 2, 0, "line 1, item 2: The link had a password"},
-		{"golink.jsonl", "golink", 1, 1, "line 2: The destination is a golink template"},
+		{"golink.jsonl", "golink", 2, 1, "line 3: The destination is a golink template with logic"},
 		{"plain.csv", "", 3, 0, ""},
 	} {
 		for _, dryRun := range []bool{true, false} {

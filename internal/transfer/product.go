@@ -26,7 +26,7 @@ func (p product) ignoresCase() bool { return p == fromDub || p == fromGolink }
 
 // defaults returns the switches that the product's links have unless their row says otherwise.
 func (p product) defaults() link.Switches {
-	return link.Switches{ForwardQuery: p == fromShlink || p == fromDub || p == fromGolink}
+	return link.Switches{ForwardQuery: p == fromShlink || p == fromDub || p == fromGolink, ForwardPath: p == fromGolink}
 }
 
 // writesUTC reports whether the product leaves the offset off times that are in UTC.
@@ -55,6 +55,7 @@ func recogniseProduct(names []string) (product, columnNames) {
 		return fromLinkfold, columnNames{
 			isAlias: "isalias", spentClicks: "spentclicks", archivedAt: "archivedat", botClicks: "botclicks",
 			takenDown: "takendown", linkID: "id", passwordHash: "passwordhash", rules: "rules", owner: "owner",
+			ignoresHyphens: "ignoreshyphens",
 		}
 	case has("shortcode", "longurl"):
 		return fromShlink, columnNames{
@@ -72,7 +73,7 @@ func recogniseProduct(names []string) (product, columnNames) {
 			hasPassword: "password", takenDown: "banned",
 		}
 	case has("short", "long"):
-		return fromGolink, columnNames{destination: "long", code: "short"}
+		return fromGolink, columnNames{destination: "long", code: "short", owner: "owner", lastEdit: "lastedit"}
 	case has("shortlink", "destinationurl"), has("domain", "key", "url"):
 		return fromDub, columnNames{code: "key", archivedAt: "disabledat", iosURL: "ios", androidURL: "android"}
 	case has("link", "destinationurl"), has("link", "longurl"), has("bitlink"):

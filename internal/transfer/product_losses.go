@@ -15,8 +15,6 @@ const (
 	dubTableLoss = "Dub's CSV has no column for passwords, expiry or targeting, so links that had them arrive open. " +
 		"Dub's API has them. To keep them, import its answer instead, with page=2 and so on added to the same file: " +
 		"curl -H 'Authorization: Bearer KEY' 'https://api.dub.co/links?showArchived=true&page=1' >> dub.json"
-	golinkLoss = "golink also finds a name with its hyphens left out, and passes on a path after the name. " +
-		"Neither comes along."
 )
 
 // fileLoss returns what all the links under these columns lose, or "".
@@ -26,8 +24,6 @@ func (m *columnMap) fileLoss() string {
 		return shlinkTableLoss
 	case m.product == fromDub && (!m.has(password) || !m.has(expiresAt)):
 		return dubTableLoss
-	case m.product == fromGolink:
-		return golinkLoss
 	}
 	return ""
 }
@@ -59,7 +55,7 @@ func (p *parsedRow) findLosses(record *link.Record) {
 	if (from == fromDub || from == fromBitly) && p.flag(archived) {
 		p.addLoss("Archived links arrive archived, which here means that they do not redirect until they are restored.")
 	}
-	if from.defaults().ForwardQuery && record.ForwardQuery && strings.Contains(record.URL, "?") {
+	if (from == fromShlink || from == fromDub) && record.ForwardQuery && strings.Contains(record.URL, "?") {
 		p.addLoss("Where a visitor's query and the destination have the same parameter, only the destination's is kept.")
 	}
 }

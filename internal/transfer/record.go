@@ -16,6 +16,9 @@ func (im *importRun) completeRecord(record link.Record, p *parsedRow, owner *acc
 	m := im.mapDomain(record.Domain)
 	record.Domain = m.domain
 	record.Owner = owner
+	if p.leadsToOwnDomain {
+		record.URL = m.url + record.URL
+	}
 	if hasCode(&record) {
 		record.OldHost = m.oldHost
 		record.AnyCase = record.AnyCase && !im.summary.isCaseSensitive
@@ -39,6 +42,8 @@ func (im *importRun) completeRecord(record link.Record, p *parsedRow, owner *acc
 type domainMapping struct {
 	// domain is as a record names it, and so is empty for the default.
 	domain string
+	// url is that domain's address.
+	url string
 	// oldHost is empty unless it is no domain here, and could become one.
 	oldHost string
 	// unregistered is set when they go to the default domain for want of their own.
@@ -63,6 +68,7 @@ func (im *importRun) mapDomain(old string) domainMapping {
 		}
 		m.unregistered = !registered && im.options.Domain == ""
 	}
+	m.url = target.URL
 	if !target.IsDefault() {
 		m.domain = target.Name
 	}
@@ -73,17 +79,20 @@ func (im *importRun) mapDomain(old string) domainMapping {
 }
 
 // findOwner returns the user that a row names, or nil for the actor.
-func (im *importRun) findOwner(ctx context.Context, name string) (*account.User, error) {
-	accounts := im.options.Owners
+func (im *importRun) findOwner(ctx context.Context, p *parsedRow) (*account.User, error) {
+	accounts, name := im.options.Owners, p.owner
 	if name == "" || accounts == nil || !im.actor.IsAdmin() {
 		return nil, nil
 	}
 	if user, known := im.owners[name]; known {
 		return user, nil
 	}
-	find := accounts.EnsureUser
+	lookUp, find := accounts.UserByName, accounts.EnsureUser
+	if p.columns.product == fromGolink {
+		lookUp, find = accounts.UserByAddress, accounts.EnsureUserByAddress
+	}
 	if im.options.DryRun {
-		find = accounts.UserByName
+		find = lookUp
 	}
 	user, err := find(ctx, im.actor, name)
 	// The name is part of its row's text, which the map must not keep.

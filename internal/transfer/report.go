@@ -65,6 +65,8 @@ type Report struct {
 	Rows int
 	// Created, Existing, Skipped and Failed count links. A row with a custom link has two.
 	Created, Existing, Skipped, Failed int
+	// HasLinksToLinks is set if a destination was given the address that a domain has here at present.
+	HasLinksToLinks bool
 	// Domains holds the first old domains in the file.
 	Domains []DomainCount
 	// Problems holds the first problems, and MoreProblems counts the rest.

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -11,6 +12,8 @@ import (
 
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
+	"linkfold/internal/webaddr"
 )
 
 var bcryptHash = regexp.MustCompile(`^\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}$`)
@@ -32,6 +35,8 @@ type parsedRow struct {
 	asWritten  *link.Record
 	owner      string
 	skipReason string
+	// leadsToOwnDomain is set when the records' URL is only a path, on whichever domain they go to.
+	leadsToOwnDomain bool
 	// notes tell how the links differ from the row, and are reported with its line.
 	notes []string
 	// losses are notes that many rows share, and are only counted.
@@ -79,6 +84,13 @@ func parseRow(r row, order DateOrder, zone *time.Location) parsedRow {
 	}
 	p.readTargeting(&record)
 	p.findLosses(&record)
+	switch r.columns.product {
+	case fromGolink:
+		p.readGolink(&record)
+	case fromLinkfold:
+		p.readLinkfold(&record)
+	default:
+	}
 
 	records := p.recordsByAddress(record)
 	if !hasCode(&records[0]) {
@@ -90,8 +102,6 @@ func parseRow(r row, order DateOrder, zone *time.Location) parsedRow {
 	switch {
 	case record.URL == "":
 		p.mistake = "The row has no destination."
-	case r.columns.product == fromGolink && strings.Contains(record.URL, "{{"):
-		p.mistake = "The destination is a golink template, which Linkfold cannot run."
 	case p.mistake == "":
 		p.records = records
 	}
@@ -106,9 +116,22 @@ func (p *parsedRow) readRecord() link.Record {
 		Draft: link.Draft{
 			URL: p.text(destination), Domain: p.value(shortDomain), Tags: p.list(tags), Rules: p.rules(),
 			ActiveFrom: p.time(activeFrom), ExpiresAt: p.time(expiresAt), Switches: p.switches(link.Switches{}),
+			Sharing: p.sharing(),
 		},
 		CreatedAt: p.time(createdAt), Clicks: p.count(clicks), BotClicks: p.count(botClicks),
 		Archived: p.flag(archived), ArchivedAt: p.time(archivedAt), TakenDown: p.flag(takenDown),
+	}
+}
+
+// readLinkfold reads what only an export of Linkfold's own says. A link for which it gives no sharing was private.
+func (p *parsedRow) readLinkfold(record *link.Record) {
+	record.Sharing = cmp.Or(record.Sharing, new(sharing.Private))
+	record.IgnoresHyphens, record.MayLeadToLink = p.flag(ignoresHyphens), true
+	// A link to another link of its domain must lead to wherever that one arrives.
+	u := webaddr.Split(record.URL)
+	mayBeLink := (len(u.Rest) > 1 || record.ForwardPath) && !strings.HasPrefix(u.Rest, "/-/")
+	if mayBeLink && u.Host != "" && u.Host == record.Domain {
+		record.SourceURL, record.URL, p.leadsToOwnDomain = record.URL, u.Rest, true
 	}
 }
 

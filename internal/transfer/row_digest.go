@@ -38,6 +38,9 @@ func (im *importRun) digest(p *parsedRow) rowDigest {
 			content = fmt.Appendf(content, " %s=%q", sw.Field, sw.Text(further))
 		}
 	}
+	if record.Sharing != nil && record.Sharing.IsShared() {
+		content = fmt.Appendf(content, " %s=%q", link.FieldSharing, record.Sharing)
+	}
 	sum := sha256.Sum256(content)
 	return rowDigest(sum[:len(rowDigest{})])
 }

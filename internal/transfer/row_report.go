@@ -46,6 +46,7 @@ func (im *importRun) reportRow(p *parsedRow, records []link.Record, results []li
 			fail(Refused, "The link has not been imported. Import the file again.")
 		default:
 			im.report.countLink(&p.records[n], result)
+			im.report.HasLinksToLinks = im.report.HasLinksToLinks || p.leadsToOwnDomain
 			if lacks := lacking(result, &records[n]); len(lacks) > 0 {
 				im.reportProblem(p, Unchanged, "The link is already here without the row's "+
 					english.WordSeries(lacks, "and")+", and an import changes no link.")
@@ -90,13 +91,18 @@ func superseded(record *link.Record, result link.Result) string {
 	if refusal := fault.From(result.Err); refusal != nil && refusal.Field == "idempotencyKey" {
 		return "The link from an earlier import has been deleted or handed over."
 	}
-	if result.Err != nil || result.Created || result.Link.URL == record.URL {
-		return ""
-	}
-	if wanted, err := webaddr.Parse(record.URL); err == nil && wanted.String() != result.Link.URL {
+	if result.Err == nil && !result.Created && !hasCode(record) && leadsElsewhere(result.Link, record) {
 		return "The link from an earlier import, " + result.Link.ShortURL + ", now leads elsewhere."
 	}
 	return ""
+}
+
+func leadsElsewhere(l *link.Link, record *link.Record) bool {
+	if l.URL == record.URL {
+		return false
+	}
+	wanted, err := webaddr.Parse(record.URL)
+	return err == nil && wanted.String() != l.URL
 }
 
 // lacking names what a link that was already here lacks of its row. An edited link lacks nothing: someone meant that.
@@ -115,6 +121,9 @@ func lacking(result link.Result, record *link.Record) []string {
 	// A dry run hashes no password and uses the unknown one instead. Its links have no ID.
 	hasUnknownPassword := l.PasswordHash == link.UnknownPassword && l.Serial != 0
 	hadPassword := givesPassword(record) || record.LacksPassword
+	add("destination "+fault.Quote(record.URL), leadsElsewhere(l, record))
+	add("owner", record.Owner != nil && record.Owner.ID != l.Owner.ID)
+	add("sharing", record.Sharing != nil && *record.Sharing != l.Sharing)
 	add("password", hadPassword && !l.HasPassword() || hasOwnPassword && hasUnknownPassword)
 	add("click limit", record.MaxClicks != nil && *record.MaxClicks != l.MaxClicks)
 	add("start time", timeDiffers(record.ActiveFrom, l.ActiveFrom))
@@ -126,6 +135,7 @@ func lacking(result link.Result, record *link.Record) []string {
 		add(sw.ImportLabel, differs && sw.ImportLabel != "")
 	}
 	add("matching in any letter case", record.AnyCase && hasCode(record) && !l.IsAlias)
+	add("matching without hyphens", record.IgnoresHyphens && record.Code != "" && !l.IgnoresHyphens)
 	add("title", record.Title != "" && l.Title == "")
 	add("tags", len(record.Tags) > 0 && len(l.Tags) == 0)
 	add("full count of clicks", record.Clicks > l.Clicks)

@@ -125,7 +125,7 @@ func TestLossesAreSaidBeforeAnythingIsWritten(t *testing.T) {
 	t.Parallel()
 	app := coretest.Start(t)
 	for file, want := range map[string]string{
-		"shlink.csv": "/rest/v3/short-urls", "dub.csv": "https://api.dub.co/links", "golink.jsonl": "hyphens",
+		"shlink.csv": "/rest/v3/short-urls", "dub.csv": "https://api.dub.co/links",
 	} {
 		before := len(everyLink(t, app))
 		var heard string

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"linkfold/internal/sharing"
 )
 
 var (
@@ -16,6 +19,7 @@ var (
 	errNotFlag        = errors.New("is neither true nor false")
 	errNotRules       = errors.New("is not a JSON list of routing rules")
 	errNotStatus      = errors.New("is not a status such as active or archived")
+	errNotSharing     = errors.New("is not private, team or team edit")
 	errNotList        = errors.New("is not a list of names")
 
 	groupedCount   = regexp.MustCompile(`^[1-9]\d{0,2}((,\d{3})+(\.00?)?|([. '’]\d{3})+(,00?)?)$`)
@@ -70,6 +74,28 @@ func parseFlag(text string) (bool, error) {
 		return false, nil
 	}
 	return false, errNotFlag
+}
+
+// parseSharing reads a level of sharing as an export names it, or as people do.
+func parseSharing(text string) (*sharing.Level, error) {
+	if level, known := sharing.Parse(text); known {
+		return &level, nil
+	}
+	isShared, notFlag := parseFlag(text)
+	switch word := plainName(text); {
+	case slices.Contains([]string{"edit", "editable", "canedit", "teamcanedit", "teameditable", "write"}, word):
+		return new(sharing.TeamEdit), nil
+	case isShared, slices.Contains([]string{
+		"view", "viewonly", "canview", "teamcanview", "read", "readonly", "visible", "shared", "everyone", "everybody",
+		"all", "public",
+	}, word):
+		return new(sharing.TeamView), nil
+	case notFlag == nil, isPlaceholder(text), slices.Contains([]string{
+		"me", "onlyme", "justme", "personal", "nobody", "noone", "never", "notshared", "unshared",
+	}, word):
+		return new(sharing.Private), nil
+	}
+	return nil, errNotSharing
 }
 
 // listSeparators divide the names in a cell.

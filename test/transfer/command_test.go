@@ -39,10 +39,11 @@ func TestImportAndExportBesideAServer(t *testing.T) {
 	}
 	want(t, site.Run(t, "import", results, "--results", results), 1, "the file being imported")
 	want(t, site.Run(t, "import", results), 0, "3 already there")
-	want(t, site.Run(t, "import", samples+"golink.jsonl"), 1, "line 2: ", "1 link created")
+	want(t, site.Run(t, "import", samples+"golink.jsonl"), 1, "line 3: ", "2 links created")
 
 	backup := filepath.Join(dir, "links.jsonl")
-	want(t, site.Run(t, "export", "--output", backup), 0, "Exported 4 links")
+	want(t, site.Run(t, "export", "--output", backup), 0, "Exported 5 links")
+	want(t, site.Run(t, "export", "--team", "--output", filepath.Join(dir, "team.csv")), 0, "Exported 2 links")
 	want(t, site.Run(t, "export", "--output", backup, "--status=typo"), 1, "not a status")
 	if out := site.Run(t, "export", "--tag=food"); !strings.HasPrefix(out.Stdout, "shortUrl,url,") ||
 		strings.Count(out.Stdout, "\n") != 2 {
@@ -56,6 +57,6 @@ func TestImportAndExportBesideAServer(t *testing.T) {
 	content, err := os.ReadFile(backup)
 	expect.NoError(t, err)
 	piped.Stdin = strings.NewReader(string(content))
-	want(t, harness.Finish(t, piped), 0, "of a Linkfold export: 4 links created")
+	want(t, harness.Finish(t, piped), 0, "of a Linkfold export: 5 links created")
 	want(t, other.Run(t, "export", "--user=marketing"), 0, "/spring")
 }

@@ -21,6 +21,7 @@ type exportCommand struct {
 	Format transfer.Format `default:""   enum:",csv,jsonl"                          help:"csv, or jsonl, which imports again with nothing lost. The default is csv, unless --output ends in .jsonl." placeholder:"FORMAT"`
 	Output string          `help:"Write to this file, and not to standard output."  placeholder:"FILE" short:"o"`
 	User   string          `help:"Only this user's links."                          placeholder:"NAME"`
+	Team   bool            `help:"Only the links that are shared with the team."`
 	Domain string          `help:"Only the links on this short domain."`
 	Tag    string          `help:"Only the links with this tag."`
 	Status string          `help:"Only active, scheduled, expired or archived links."`
@@ -40,7 +41,7 @@ func (c *exportCommand) Run(ctx context.Context, env server.Env) error {
 	}
 	options := transfer.ExportOptions{
 		Format:   cmp.Or(c.Format, transfer.CSV),
-		Filter:   link.Filter{Domain: c.Domain, Tag: c.Tag, Status: link.Status(strings.ToUpper(c.Status))},
+		Filter:   link.Filter{Team: c.Team, Domain: c.Domain, Tag: c.Tag, Status: link.Status(strings.ToUpper(c.Status))},
 		ForExcel: c.Output != "",
 	}
 	return withCore(ctx, c.CoreConfig, env, func(core *server.Core) error {

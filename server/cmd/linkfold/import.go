@@ -18,12 +18,13 @@ import (
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
 	"linkfold/internal/transfer"
+	"linkfold/internal/webaddr"
 	"linkfold/server"
 )
 
 type importCommand struct {
 	File      *os.File           `arg:""                                  help:"An export of Bitly, Shlink, YOURLS, Dub, Kutt, golink or Linkfold, or a table with a URL column. - is standard input."`
-	User      string             `help:"Who owns the links, made if new. Without it admin, but a Linkfold export keeps its owners." placeholder:"NAME"`
+	User      string             `help:"Who owns the links, made if new. Without it admin, but Linkfold and golink exports keep theirs." placeholder:"NAME"`
 	Domain    string             `help:"Short domain for every link. Without it each link's own, if that is registered, or else the default."`
 	DryRun    bool               `help:"Report what would happen, and change nothing."`
 	Yes       bool               `help:"In a terminal, do not ask before an import that loses something."`
@@ -49,6 +50,7 @@ Examples:
 
   linkfold import bitly.csv --dry-run
   linkfold import shlink.csv --user marketing --domain go.example.com
+  linkfold import golink.jsonl --domain go
   linkfold import recipients.csv --results merge.csv`
 }
 
@@ -192,7 +194,13 @@ func (c *importCommand) importFile(
 		options.Owners = c.core.Accounts
 	}
 	importer := transfer.Importer{Links: c.core.Links, Domains: c.core.Domains}
-	return importer.Import(ctx, account.Operator(user), c.input, options)
+	report, err := importer.Import(ctx, account.Operator(user), c.input, options)
+	if report.HasLinksToLinks && !options.DryRun {
+		// The server may yet be given another base URL, and must then know this one for its own.
+		host := webaddr.Split(c.core.Domains.BaseURL()).Host
+		err = errors.Join(err, c.core.Store.AddBaseHost(context.WithoutCancel(ctx), host))
+	}
+	return report, err
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

@@ -1,0 +1,60 @@
+package transfer
+
+import (
+	"regexp"
+	"strings"
+
+	"linkfold/internal/account"
+	"linkfold/internal/link"
+	"linkfold/internal/sharing"
+)
+
+var (
+	// golinkOrigin matches the start of an address on golink itself: its short host, or its name in a tailnet.
+	golinkOrigin = regexp.MustCompile(`(?i)^(?:(?:https?:)?//)?go(?:\.[a-z0-9-]+\.ts\.net)?(?::80|:443)?($|[/?#]|\{/\*\})`)
+	// pathAtEnd matches a destination whose query or fragment ends in a path, such as #/docs or ?folder=/docs.
+	pathAtEnd = regexp.MustCompile(`[?#](?:.*=)?[^=]*/[^=]*$`)
+)
+
+// readGolink makes the record do what the row's link did in golink. There everybody can see every link, and edit one
+// that no person owns.
+func (p *parsedRow) readGolink(record *link.Record) {
+	record.IgnoresHyphens, record.MayLeadToLink, record.SourceURL = true, true, record.URL
+	level := sharing.TeamView
+	if !account.IsAddress(p.owner) {
+		p.owner, level = "", sharing.TeamEdit
+	}
+	if record.Sharing == nil {
+		record.Sharing = &level
+	}
+	destination, err := golinkDestination(record.URL)
+	if err != nil {
+		p.mistake = "The destination is a golink template " + err.Error() + "."
+		return
+	}
+	record.URL = destination
+	if match := golinkOrigin.FindStringSubmatchIndex(destination); match != nil {
+		record.URL, p.leadsToOwnDomain = destination[match[2]:], true
+	} else if strings.HasPrefix(destination, "/") && !strings.HasPrefix(destination, "//") {
+		p.leadsToOwnDomain = true
+	}
+	if p.leadsToOwnDomain && !strings.HasPrefix(record.URL, "/") {
+		record.URL = "/" + strings.Replace(record.URL, link.SlashAndPath, link.WholePath, 1)
+	}
+}
+
+// golinkDestination returns the destination with which ForwardPath does what golink did with long.
+func golinkDestination(long string) (string, error) {
+	if strings.Contains(long, "{{") {
+		return translateTemplate(long)
+	}
+	// golink adds a visitor's path to the very end. That is of use after a query or fragment only if a path ends it.
+	destination := link.EscapePlaceholders(long)
+	switch {
+	case !pathAtEnd.MatchString(destination):
+		return destination, nil
+	case strings.HasSuffix(destination, "/"):
+		return destination + link.WholePath, nil
+	}
+	return destination + link.SlashAndPath, nil
+}
