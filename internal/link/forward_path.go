@@ -31,11 +31,9 @@ func spells(escaped, own string) bool {
 	if strings.EqualFold(escaped, own) {
 		return true
 	}
-	folded := func(segment string) Key {
-		return Key{Code: strings.ReplaceAll(strings.TrimRightFunc(segment, isTrailing), "-", "")}.Folded()
-	}
+	folded := func(segment string) string { return anyHyphens.form(strings.TrimRightFunc(segment, isTrailing)) }
 	typed, err := url.PathUnescape(escaped)
-	return err == nil && (typed == own || folded(typed) == folded(own))
+	return err == nil && folded(typed) == folded(own)
 }
 
 // cutSegment also cuts at an escaped slash, since a link is looked up by the unescaped path.
