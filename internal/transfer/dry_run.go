@@ -44,10 +44,13 @@ func (made dryRun) apply(records []link.Record, results []link.Result) {
 // namesOf returns the names under which an earlier link would stand in the way of l. The first is the one l takes.
 func namesOf(l *link.Link, idempotencyKey string) []uint64 {
 	switch {
-	case l.IsAlias:
-		return []uint64{hashOf(l.Folded()), hashOf(l.Key)}
 	case l.Code != "":
-		return []uint64{hashOf(l.Key), hashOf(l.Folded())}
+		claims := l.Claims(l.DomainID)
+		names := []uint64{hashOf(claims[len(claims)-1].Key)}
+		for _, spelling := range l.Spellings() {
+			names = append(names, hashOf(spelling))
+		}
+		return names
 	case l.Digest != link.Digest{}:
 		return []uint64{hashOf(l.Digest)}
 	}
