@@ -38,7 +38,8 @@ func (b *bench) run(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, b.server.close(), os.RemoveAll(b.dir)) }()
 
-	needsLinks := slices.ContainsFunc(b.Rows, func(row string) bool { return row != "overload" && row != "fastpath" })
+	withOwnLinks := []string{"overload", "fastpath", "paths"}
+	needsLinks := slices.ContainsFunc(b.Rows, func(row string) bool { return !slices.Contains(withOwnLinks, row) })
 	for _, step := range []struct {
 		name   string
 		wanted bool
@@ -49,6 +50,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 		{"uniform", b.wants("uniform"), b.uniform},
 		{"zipf", b.wants("zipf"), b.zipf},
 		{"fastpath", b.wants("fastpath"), b.fastPath},
+		{"paths", b.wants("paths"), b.paths},
 		{"stats", b.wants("stats"), b.stats},
 		{"lists at the small size", b.wants("pages", "search"), b.smallLists},
 		{"batch", b.wants("batch", "pages", "search", "cold", "overall"), b.batch},

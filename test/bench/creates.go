@@ -22,9 +22,11 @@ func destination(i int) string {
 }
 
 type linkInput struct {
-	URL       string    `json:"url"`
-	Tags      []string  `json:"tags,omitempty"`
-	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+	URL         string    `json:"url"`
+	Tags        []string  `json:"tags,omitempty"`
+	ExpiresAt   time.Time `json:"expiresAt,omitzero"`
+	Alias       string    `json:"alias,omitempty"`
+	ForwardPath bool      `json:"forwardPath,omitempty"`
 }
 
 // createLinks makes n links in batches, and returns their codes.

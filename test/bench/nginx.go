@@ -51,11 +51,11 @@ func (b *bench) sendToNginx(ctx context.Context, t *traffic) (result, error) {
 		return result{}, err
 	}
 	var entries []byte
-	mapped := make([]bool, len(t.codes))
-	for _, i := range t.order {
-		if !mapped[i] {
-			mapped[i] = true
-			entries = fmt.Appendf(entries, "\t\t/%s %q;\n", t.codes[i], destination(i))
+	mapped := map[string]bool{}
+	for line := range t.count {
+		if path, location := t.visit(line); !mapped[path] {
+			mapped[path] = true
+			entries = fmt.Appendf(entries, "\t\t%s %q;\n", path, location)
 		}
 	}
 	config := filepath.Join(b.dir, "nginx.conf")

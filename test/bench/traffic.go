@@ -17,8 +17,20 @@ import (
 // traffic is an order in which to visit links, the same in every run.
 type traffic struct {
 	file  string // a path on each line
-	codes []string
-	order []int // indexes into codes
+	count int
+	// visit returns the path on a line of the file, and the Location that it must get.
+	visit func(line int) (path, location string)
+}
+
+// writeTraffic makes the traffic of count visits, in a file of this name.
+func (b *bench) writeTraffic(name string, count int, visit func(line int) (path, location string)) (*traffic, error) {
+	var paths []byte
+	for line := range count {
+		path, _ := visit(line)
+		paths = append(append(paths, path...), '\n')
+	}
+	t := &traffic{file: filepath.Join(b.dir, name), count: count, visit: visit}
+	return t, os.WriteFile(t.file, paths, 0o600)
 }
 
 // newTraffic draws from the first n links: evenly, or by Zipf's law with exponent 1.
@@ -35,18 +47,17 @@ func (b *bench) newTraffic(n int, zipf bool) (*traffic, error) {
 		}
 	}
 
-	t := &traffic{file: filepath.Join(b.dir, "paths"), codes: b.codes, order: make([]int, b.scaled(2_000_000))}
-	random := rand.New(rand.NewPCG(1, 2))
-	var paths []byte
-	for i := range t.order {
+	order, random := make([]int, b.scaled(2_000_000)), rand.New(rand.NewPCG(1, 2))
+	for i := range order {
 		rank := random.IntN(len(links))
 		if zipf {
 			rank, _ = slices.BinarySearch(weights, random.Float64()*sum)
 		}
-		t.order[i] = links[rank]
-		paths = append(append(append(paths, '/'), b.codes[t.order[i]]...), '\n')
+		order[i] = links[rank]
 	}
-	return t, os.WriteFile(t.file, paths, 0o600)
+	return b.writeTraffic("paths", len(order), func(line int) (path, location string) {
+		return "/" + b.codes[order[line]], destination(order[line])
+	})
 }
 
 // browserHeaders returns a block of headers for each of 509 visitors, each with a user agent and an address of their
@@ -94,8 +105,8 @@ func (t *traffic) send(ctx context.Context, l load) (result, error) {
 	go func() {
 		var err error
 		for ; err == nil && sleep(checking, 50*time.Millisecond) == nil; checks++ {
-			i := t.order[rand.IntN(len(t.order))]
-			err = expectAnswer(ctx, l.url+"/"+t.codes[i], http.StatusFound, destination(i))
+			path, location := t.visit(rand.IntN(t.count))
+			err = expectAnswer(ctx, l.url+path, http.StatusFound, location)
 		}
 		checked <- err
 	}()
