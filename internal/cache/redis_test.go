@@ -191,3 +191,32 @@ func TestServersShareNewLinksForADayButNoSecrets(t *testing.T) {
 		t.Errorf("kept for %.1f hours; the protected link has entries %v", hours, entries(secret))
 	}
 }
+
+func TestRedisCarriesNestsAndEverySpelling(t *testing.T) {
+	r := newRig(t)
+	record := link.Record{Draft: link.Draft{URL: old}, Code: "on-call", IgnoresHyphens: true}
+	record.ForwardPath = true
+	key := r.Import(r.Admin, record).Key
+	keys := append(link.Key{Code: "OnCall"}.Spellings()[2:], key, key.NestKey())
+	var targets map[link.Key]*link.Target
+	expect.Eventually(t, "a read without the database", func() bool {
+		r.node().url(key)
+		n := r.node()
+		targets = expect.Value(n.Load(t.Context(), keys))
+		return n.reads == 0
+	})
+	expect.Equal(t, "the spelling", targets[keys[0]].Spelling, key.Code)
+	expect.Equal(t, "the options", targets[key].ForwardPath && targets[key].IgnoresHyphens, true)
+	expect.Equal(t, "the Nest", *targets[key.NestKey()].Nest, *link.NewNest([]string{key.Code}))
+
+	r.Create(r.Admin, link.Draft{URL: old, Alias: "oncall/faq"})
+	grown := expect.Value(r.node().Get(t.Context(), key.NestKey())).Nest
+	expect.Equal(t, "the Nest after a create", *grown, *link.NewNest([]string{key.Code, "oncall/faq"}))
+}
+
+func TestANodeIsBehindUntilItReadsTheLog(t *testing.T) {
+	n := newRig(t).node()
+	expect.Eventually(t, "the lease to run out", n.IsBehind)
+	n.follow()
+	expect.Eventually(t, "the node to catch up", func() bool { return !n.IsBehind() })
+}

@@ -13,6 +13,8 @@ import (
 // MaxCodeLength bounds aliases and imported codes, in characters.
 const MaxCodeLength = 64
 
+const maxCodeBytes = utf8.UTFMax * MaxCodeLength
+
 func cleanAlias(typed string) (string, error) {
 	alias := norm.NFC.String(strings.TrimSpace(typed))
 	if err := checkCode(alias); err != nil {
@@ -65,7 +67,7 @@ func checkCode(code string) error {
 
 // isCode reports whether text could be a stored code, and so is worth looking up.
 func isCode(text string) bool {
-	return text != "" && len(text) <= utf8.UTFMax*MaxCodeLength && utf8.ValidString(text) &&
+	return text != "" && len(text) <= maxCodeBytes && utf8.ValidString(text) &&
 		!strings.ContainsFunc(text, breaksPath)
 }
 

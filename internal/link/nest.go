@@ -2,11 +2,11 @@ package link
 
 import (
 	"context"
-	"hash/fnv"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"linkfold/internal/wait"
 )
@@ -48,11 +48,32 @@ func NewNest(codes []string) *Nest {
 	return &Nest{Fingerprints: fingerprints}
 }
 
+// The constants of FNV-1a, which is spelled out so that one pass over a path gives the hash of each of its beginnings.
+const (
+	emptyFingerprint = 14695981039346656037
+	fingerprintPrime = 1099511628211
+)
+
 // fingerprint may be the same for two codes, which only costs a lookup.
 func fingerprint(code string) uint64 {
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(anyHyphens.form(code))) // A hash takes all that it is given.
-	return hash.Sum64()
+	if !isASCII(code) {
+		code = foldCase(code)
+	}
+	hash := uint64(emptyFingerprint)
+	for _, c := range []byte(code) {
+		hash = extendFingerprint(hash, c)
+	}
+	return hash
+}
+
+func extendFingerprint(hash uint64, c byte) uint64 {
+	switch {
+	case c == '-':
+		return hash
+	case 'A' <= c && c <= 'Z':
+		c += 'a' - 'A'
+	}
+	return (hash ^ uint64(c)) * fingerprintPrime
 }
 
 // count returns how many of the Nest's links may be a spelling of code.
@@ -64,6 +85,28 @@ func (n *Nest) count(code string) int {
 		end++
 	}
 	return end - first
+}
+
+// mayListLonger reports whether the Nest may list one of the path's candidates that is longer than code, which is
+// above the path. It spares nearly every forwarded visit the work of listing them.
+func (n *Nest) mayListLonger(path, code string) bool {
+	path = strings.TrimLeft(path, "/")
+	path = path[:min(len(path), maxCodeBytes)]
+	if !isASCII(path) {
+		return true
+	}
+	hash := fingerprint(code)
+	for i := len(code); i < len(path); i++ {
+		hash = extendFingerprint(hash, path[i])
+		// No candidate ends just before a letter or a digit.
+		if i+1 < len(path) && (unicode.IsLetter(rune(path[i+1])) || unicode.IsDigit(rune(path[i+1]))) {
+			continue
+		}
+		if _, isListed := slices.BinarySearch(n.Fingerprints, hash); isListed {
+			return true
+		}
+	}
+	return false
 }
 
 // NestKey returns the key of the Nest for this code.

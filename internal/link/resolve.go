@@ -185,13 +185,12 @@ func (s *Service) peekBeneathForwarder(key Key) (target *Target, lacksLink bool)
 		if holder == nil || holder.Nest.Crowded {
 			continue
 		}
-		rivals := holder.Nest.count(code)
-		if rivals < len(holder.Nest.Fingerprints) {
+		if holder.Nest.mayListLonger(key.Code, code) {
 			if nested, isSettled, lacksLink := s.peekNested(key, code, holder.Nest); isSettled {
 				return nested, lacksLink
 			}
 		}
-		if rivals > 1 && forwarder.Code != code {
+		if forwarder.Code != code && holder.Nest.count(code) > 1 {
 			return nil, false // Another link that forwards may be spelled more closely.
 		}
 		return forwarder, false

@@ -82,7 +82,8 @@ func TestTheLongestMatchTakesAPath(t *testing.T) {
 	t.Parallel()
 	core := coretest.Start(t)
 	createAll(t, core, forwardingAlias("wiki"), plainAlias("wiki/faq"), forwardingAlias("wiki/team/on-call"),
-		plainAlias("docs"), plainAlias("docs/v3"), forwardingAlias("a/b"), forwardingAlias("Straße"))
+		plainAlias("docs"), plainAlias("docs/v3"), forwardingAlias("a/b"), forwardingAlias("Straße"),
+		plainAlias("strasse/café"))
 	generated := core.Create(core.Admin, forwardingAlias("")).Code
 	core.Import(core.Admin, codeRecord("Exact", true))
 	codes := map[string]string{
@@ -91,6 +92,7 @@ func TestTheLongestMatchTakesAPath(t *testing.T) {
 		"wiki/team": "wiki", "wiki/team/x": "wiki", "wiki/team/on-call": "wiki/team/on-call",
 		"wiki/TEAM/on-call/x/y": "wiki/team/on-call", "wiki/team/oncall/x": "wiki",
 		"docs/x": "", "docs/v3/x": "", "a/b/c": "a/b", "a/c": "", "a": "", "wikis/x": "", "STRASSE/x": "Straße",
+		"STRAßE/CAFÉ": "strasse/café", "strasse/cafe": "Straße", "wiki/ｆaq": "wiki/faq",
 		generated + "/x": generated, "Exact/x": "Exact", "exact/x": "",
 		"wiki/" + strings.Repeat("deep/", 500): "wiki",
 		// Punctuation after a link is dropped, but text that runs on belongs to a forwarded path.

@@ -86,7 +86,12 @@ func foldCase(code string) string {
 }
 
 func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
 }
 
 // hashedKey makes a key of any text. Folding can lengthen a code, hence the hash.
