@@ -79,4 +79,9 @@ func TestAnEarlierLinkCannotStartToForwardBeneathAnothersLink(t *testing.T) {
 	expect.Value(core.Links.Update(ctx, bob, forwarding, forward))
 	expect.Value(core.Links.Update(ctx, core.Admin, plain, forward))
 	wantCodes(t, core, "", map[string]string{"wiki/a/x": "wiki/a"})
+
+	expect.NoError(t, core.Links.Delete(ctx, bob, plain))
+	reclaim := forwardingAlias("wiki/a")
+	reclaim.ReclaimAlias = true
+	coretest.Refused(t, core.CreateErr(bob, reclaim), fault.Forbidden, "take visits")
 }

@@ -147,10 +147,12 @@ func (w *Write) NestChanges() (added, removed []NestEntry) {
 		forwarded[l.Key] = l.ForwardPath
 	}
 	for _, l := range w.Add {
+		// A link that reclaims a code may find the entry of the deleted one.
+		isReclaim := l.FirstVersion > 0 && l.Version == l.FirstVersion
 		switch {
 		case l.ForwardPath && !forwarded[l.Key]:
 			added = append(added, l.ForwarderEntry())
-		case !l.ForwardPath && forwarded[l.Key]:
+		case !l.ForwardPath && (forwarded[l.Key] || isReclaim):
 			removed = append(removed, l.ForwarderEntry())
 		}
 	}

@@ -2,6 +2,7 @@ package link_test
 
 import (
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"linkfold/internal/account"
+	"linkfold/internal/cache"
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
@@ -138,7 +140,11 @@ func TestAForwardingLinkThatIsGoneKeepsItsPaths(t *testing.T) {
 	stopped := core.Create(core.Admin, forwardingAlias("stopped")).Key
 	expect.Value(core.Links.Update(ctx, core.Admin, stopped, link.Patch{Fields: []link.Field{link.FieldForwardPath}}))
 	expect.Value(core.Links.Archive(ctx, core.Admin, stopped))
+	expect.NoError(t, core.Links.Delete(ctx, core.Admin, core.Create(core.Admin, forwardingAlias("again")).Key))
+	again := core.Create(core.Admin, link.Draft{URL: example, Alias: "again", ReclaimAlias: true}).Key
+	expect.Value(core.Links.Archive(ctx, core.Admin, again))
 	for _, node := range []*coretest.Core{core, core.Peer(coretest.Options{})} {
+		expect.Equal(t, "beneath a link reclaimed without the option", node.Visit("again/x").Outcome, link.Missing)
 		for _, path := range []string{"expired/x", "archived/x", "ARCHIVED/x/y", "deleted/x"} {
 			expect.Equal(t, path, node.Visit(path).Outcome, link.Gone)
 		}
@@ -194,6 +200,27 @@ func TestANewLinkBeneathAForwardingOneWorksAtOnceOnEveryNode(t *testing.T) {
 			wantCodes(t, node, "", map[string]string{strings.ToLower(alias): alias})
 		}
 	}
+}
+
+func TestANodeThatLagsBehindTheChangeLogFindsANewLink(t *testing.T) {
+	t.Parallel()
+	core, ctx := coretest.Start(t), t.Context()
+	core.Create(core.Admin, forwardingAlias("wiki"))
+	// Nothing makes this cache follow the log.
+	targets := expect.Value(cache.New(ctx, core.Store, 1<<20, slog.New(slog.DiscardHandler)))
+	t.Cleanup(targets.Close)
+	lagging := link.New(link.Config{Store: core.Store, Cache: targets, Domains: core.Domains, Now: core.Clock.Now})
+	forwarder := expect.Value(lagging.Resolve(ctx, "", "wiki/faq"))
+	expect.Value(lagging.Visit(ctx, forwarder, &link.Visitor{}, core.Clock.Now()))
+
+	core.Create(core.Admin, plainAlias("wiki/faq"))
+	if lagging.Recent("", "wiki/faq", core.Clock.Now()) != nil {
+		t.Error("the node still forwards the new link's path from memory")
+	}
+	// A busy machine may make one read too slow.
+	expect.Eventually(t, "the new link", func() bool {
+		return expect.Value(lagging.Resolve(ctx, "", "wiki/faq")).Code == "wiki/faq"
+	})
 }
 
 func TestForwardedPathsOutliveTheDatabase(t *testing.T) {
