@@ -83,33 +83,8 @@ func (r *request) changedCard(heading view.Heading, l *link.Link, err error) (vi
 	if err != nil {
 		return view.Page{}, err
 	}
-	r.changed = true
+	r.changed, r.homeAfter.Team = true, l.Owner.ID != r.actor.User.ID && l.Sharing.IsShared()
 	return r.render.Card(heading, l), nil
 }
 
 func (r *request) qr(l *link.Link) view.Page { return view.QR(l, isPublic(r.Domains.BaseURL())) }
-
-// readLinks reads the sender's own links, except that a search covers all that they may reach.
-func (r *request) readLinks(ctx context.Context, listing view.Listing, size int) (link.Page, error) {
-	query := link.Query{Order: listing.Order, After: listing.After, First: size}
-	query.Search = listing.Search
-	if listing.Search == "" {
-		query.OwnerID = r.actor.User.ID
-	}
-	if listing.Archived {
-		query.Status = link.Archived
-	}
-	return r.Links.List(ctx, r.actor, query)
-}
-
-func (r *request) list(ctx context.Context, listing view.Listing) (view.Page, error) {
-	page, err := r.readLinks(ctx, listing, view.ListSize)
-	var archived link.Page
-	if err == nil && !listing.Archived && !page.HasNext {
-		archived, err = r.readLinks(ctx, view.Listing{Search: listing.Search, Archived: true}, 0)
-	}
-	if archived.HasNext && len(page.Links) == 0 && !listing.FitsButton() {
-		return r.list(ctx, view.Listing{Search: listing.Search, Archived: true})
-	}
-	return r.render.List(listing, page, archived.HasNext), err
-}

@@ -26,6 +26,9 @@ type Store interface {
 	DueReminders(ctx context.Context, window link.ReminderWindow, limit int) ([]link.Reminder, error)
 	ClaimReminders(ctx context.Context, reminders []link.Reminder) (bool, error)
 	ReleaseReminders(ctx context.Context, reminders []link.Reminder) error
+	Notices(ctx context.Context, since time.Time, limit int) ([]link.Notice, error)
+	ClaimNotices(ctx context.Context, notices []link.Notice) (bool, error)
+	ReleaseNotices(ctx context.Context, notices []link.Notice) error
 	PruneSlack(ctx context.Context, before time.Time) error
 }
 
@@ -68,7 +71,8 @@ func (b *Bot) CheckToken(ctx context.Context) {
 	case transport.RefusalCode(err) != "":
 		b.Log.ErrorContext(ctx, "Slack refused --slack-bot-token: "+
 			"copy the Bot User OAuth Token from the app's OAuth & Permissions page. "+
-			"Until then forms, Home, unfurls, reminders and time zones are off, and newcomers are refused", "error", err)
+			"Until then forms, Home, unfurls, reminders, notices and time zones are off, and newcomers are refused",
+			"error", err)
 	case ctx.Err() == nil:
 		b.Log.WarnContext(ctx, "cannot reach Slack to check --slack-bot-token", "error", err)
 	}

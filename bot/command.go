@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
 
 	"github.com/slack-go/slack"
@@ -14,6 +13,13 @@ import (
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
+)
+
+// The switches that can be typed.
+const (
+	fieldForwardPath    link.Field = "forwardPath"
+	fieldSignInRequired link.Field = "signInRequired"
 )
 
 // HandleCommand answers a slash command, under whatever name it was installed.
@@ -43,15 +49,18 @@ func (r *request) parser() grammar.Parser {
 
 func (r *request) runCommand(ctx context.Context, text string) (view.Page, error) {
 	c, err := r.parser().Parse(text)
+	c = r.asLookup(c)
 	switch {
 	case err != nil:
 		return view.Page{}, err
 	case c.Verb == grammar.Form:
-		return r.openForm(ctx, nil)
+		return r.openNewForm(ctx, view.Values{})
 	case c.Verb == grammar.Shorten:
 		return r.runShorten(ctx, c.Options)
-	case c.Verb == grammar.List:
-		return r.list(ctx, view.Listing{Search: c.Search})
+	case c.Verb == grammar.Lookup:
+		return r.lookUp(ctx, c)
+	case c.Verb == grammar.List || c.Verb == grammar.Directory:
+		return r.list(ctx, view.Listing{Search: c.Search, Team: c.Verb == grammar.Directory})
 	case c.Verb == grammar.Stats && c.Link == "":
 		return r.statsPage(ctx, nil, c.Period)
 	case c.Verb == grammar.WhoAmI:
@@ -61,7 +70,11 @@ func (r *request) runCommand(ctx context.Context, text string) (view.Page, error
 		token, err := r.Accounts.NewLoginToken(ctx, r.actor)
 		return view.Login(r.Domains.BaseURL() + "/-/login?token=" + url.QueryEscape(token)), err
 	}
-	l, err := r.Links.Find(ctx, r.actor, c.Link, c.Domain)
+	return r.runOnLink(ctx, c)
+}
+
+func (r *request) runOnLink(ctx context.Context, c grammar.Command) (view.Page, error) {
+	l, err := r.findLink(ctx, c)
 	switch {
 	case fault.Is(err, fault.NotFound):
 		return r.runWithoutLink(ctx, c)
@@ -77,23 +90,16 @@ func (r *request) runCommand(ctx context.Context, text string) (view.Page, error
 		return r.restore(ctx, l, patchOf(c.Options))
 	case c.Verb == grammar.Info:
 		return r.withShareAndQR(r.render.Card(view.Shown, l), c.Options, l), nil
+	case c.Verb == grammar.Give:
+		return r.give(ctx, l, c.Recipient)
 	case c.Changes():
-		return r.update(ctx, l.Key, patchOf(c.Options))
+		page, err := r.update(ctx, l.Key, patchOf(c.Options))
+		if err != nil {
+			return view.Page{}, err
+		}
+		return r.withShareAndQR(page, c.Options, l), nil
 	}
-	return r.openForm(ctx, l)
-}
-
-// runWithoutLink answers a command that names no link of the sender's. In "stats today" the word is then a period.
-func (r *request) runWithoutLink(ctx context.Context, c grammar.Command) (view.Page, error) {
-	period, isPeriod := r.parser().Period(c.Link)
-	if isPeriod && c.Verb == grammar.Stats && c.Period == (grammar.Period{}) {
-		return r.statsPage(ctx, nil, period)
-	}
-	advice := fmt.Sprintf("Give its code or its whole short URL; `%s list` shows yours.", r.render.Command)
-	if c.Verb == grammar.QR {
-		advice += fmt.Sprintf(" To make a new link with its QR code, type `%s URL qr`.", r.render.Command)
-	}
-	return view.Page{}, fault.New(fault.NotFound, "", "You have no link %s. %s", fault.Quote(c.Link), advice)
+	return r.openEditForm(ctx, l)
 }
 
 // runShorten makes nothing if any of the URLs is a mistake.
@@ -107,12 +113,17 @@ func (r *request) runShorten(ctx context.Context, o grammar.Options) (view.Page,
 	}
 	draft := patchOf(o).Values
 	draft.Alias, draft.Domain, draft.ForceNew = o.Alias, o.Domain, o.New
+	draft.ReclaimAlias = o.Reclaim
+	r.placeAlias(&draft)
 	page, made, err := r.shorten(ctx, o.URLs, draft)
-	if own := r.ownLinkWithAlias(ctx, draft, err); own != nil {
-		return r.askToEdit(ctx, own, o, false)
+	if fault.Is(err, fault.AliasTaken) {
+		return r.answerTaken(ctx, o, draft, err)
 	}
 	if err != nil {
 		return view.Page{}, err
+	}
+	if o.Sharing != nil && *o.Sharing == sharing.Private && !made[0].Protected() && !made[0].SignInRequired {
+		page = page.Append(view.PrivateNote())
 	}
 	return r.withShareAndQR(page, o, made...), nil
 }
@@ -138,7 +149,10 @@ func patchOf(o grammar.Options) link.Patch {
 		ExpiresAt:  nilIfZero(ifTyped(&typed, link.FieldExpiresAt, o.Expires)),
 		MaxClicks:  nilIfZero(ifTyped(&typed, link.FieldMaxClicks, o.Max)),
 		Password:   ifTyped(&typed, link.FieldPassword, o.Password),
+		Sharing:    o.Sharing,
 	}
+	values.ForwardPath = ifTyped(&typed, fieldForwardPath, o.ForwardPath)
+	values.SignInRequired = ifTyped(&typed, fieldSignInRequired, o.SignInRequired)
 	if len(o.URLs) > 0 {
 		values.URL = o.URLs[0]
 	}

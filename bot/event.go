@@ -11,6 +11,7 @@ import (
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/webaddr"
 )
 
 // maxUnfurls bounds the lookups that one message can cause.
@@ -44,10 +45,7 @@ func (b *Bot) HandleEvent(ctx context.Context, event transport.Event) {
 }
 
 func (r *request) openHome(ctx context.Context) error {
-	page, err := r.run(ctx, func(ctx context.Context) (view.Page, error) {
-		links, err := r.readLinks(ctx, view.Listing{}, view.HomeSize)
-		return r.render.Home(view.Listing{}, links), err
-	})
+	page, err := r.run(ctx, func(ctx context.Context) (view.Page, error) { return r.home(ctx, view.Listing{}) })
 	if err != nil {
 		// This also wipes the links that somebody who is now refused saw last time.
 		page = r.errorPage(ctx, err)
@@ -56,11 +54,11 @@ func (r *request) openHome(ctx context.Context) error {
 }
 
 func (r *request) updateHome(ctx context.Context, listing view.Listing) error {
-	page, err := r.readLinks(ctx, listing, view.HomeSize)
+	page, err := r.home(ctx, listing)
 	if err != nil {
 		return err
 	}
-	return r.publishHome(ctx, r.render.Home(listing, page))
+	return r.publishHome(ctx, page)
 }
 
 func (r *request) publishHome(ctx context.Context, page view.Page) error {
@@ -90,7 +88,7 @@ func (b *Bot) unfurl(ctx context.Context, event transport.Event) error {
 	return err
 }
 
-// preview is what any visitor could learn of a short link, with no visit counted.
+// preview is what a visitor who has not signed in could learn of a short link, with no visit counted.
 func (b *Bot) preview(ctx context.Context, shortURL string) (view.Preview, error) {
 	preview := view.Preview{ShortURL: shortURL}
 	domain, path, ok := b.Domains.ParseShortURL(shortURL)
@@ -99,7 +97,8 @@ func (b *Bot) preview(ctx context.Context, shortURL string) (view.Preview, error
 	}
 	target, err := b.Links.Resolve(ctx, domain.Name, path)
 	if err == nil {
-		preview.Answer, err = b.Links.Preview(ctx, target, &link.Visitor{})
+		address, _ := webaddr.Parse(shortURL) // ParseShortURL has read it.
+		preview.Answer, err = b.Links.Preview(ctx, target, &link.Visitor{Host: domain.Name, Path: address.Path()})
 	}
 	return preview, err
 }

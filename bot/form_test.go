@@ -32,10 +32,6 @@ func TestEverySwitchIsSetShownAndClearedInTheForm(t *testing.T) {
 	for _, sw := range link.AllSwitches() {
 		// The fake takes "yes" to tick a check box, and nothing to untick it.
 		field, set, cleared := string(sw.Field), "yes", ""
-		if sw.Choices != nil {
-			cleared = sw.Text(link.Switches{})
-			set = sw.Choices[slices.IndexFunc(sw.Choices, func(choice string) bool { return choice != cleared })]
-		}
 		w.member.Submit(shows(t, w.form(""), sw.FormLabel), typed{"url": page, field: set})
 		code := shows(t, w.member.Next(fakeslack.Ephemeral), sw.Summary).Code()
 		w.member.Submit(w.form("edit "+code), typed{"title": "Q3 plan"})

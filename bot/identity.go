@@ -26,11 +26,12 @@ type sender struct {
 
 // profile is what Slack's users.info tells of a user. Without a bot token it is zero.
 type profile struct {
-	name, enterpriseID string
-	teamIDs            []string
-	zone               *time.Location
+	name, teamID, enterpriseID string
+	teamIDs                    []string
+	zone                       *time.Location
 	// external is set for a guest, another organisation's user, and a user who was deleted.
 	external bool
+	isBot    bool
 	// joinError is set when Slack did not answer. It keeps out a newcomer, who might be a guest.
 	joinError *fault.Error
 	readAt    time.Time
@@ -48,7 +49,7 @@ func (b *Bot) profileOf(ctx context.Context, userID string) profile {
 	case err == nil:
 		p = profile{
 			name: cmp.Or(user.RealName, user.Name), enterpriseID: user.Enterprise.EnterpriseID,
-			teamIDs:  user.Enterprise.Teams,
+			teamID: user.TeamID, teamIDs: user.Enterprise.Teams, isBot: user.IsBot || user.ID == "USLACKBOT",
 			external: user.IsRestricted || user.IsUltraRestricted || user.IsStranger || user.Deleted,
 		}
 		p.zone, _ = time.LoadLocation(user.TZ) // A zone that we lack is UTC, and replies say so.

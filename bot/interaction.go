@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -14,6 +15,7 @@ import (
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
 )
 
 // HandleInteraction answers a button, a form or the message shortcut.
@@ -37,14 +39,23 @@ func (b *Bot) HandleInteraction(ctx context.Context, in transport.Interaction, a
 		r.serveOnce(ctx, in.Message.Text, ack, func(ctx context.Context) { r.serve(ctx, work) })
 	case in.Type == slack.InteractionTypeBlockActions && len(in.Actions) > 0:
 		ack.SendEmpty()
-		var button view.Button
-		if json.Unmarshal([]byte(in.Actions[0].Value), &button) != nil {
+		button, ok := buttonOf(in.Actions[0])
+		if !ok {
 			return
 		}
-		opensForm := button.Action == view.ActionEdit || button.Action == view.ActionReschedule
-		r.wantsModal = opensForm || in.View.Type == slack.VTHomeTab && button.Action != view.ActionHome
+		r.wantsModal = button.OpensForm() || in.View.Type == slack.VTHomeTab && button.Action != view.ActionHome
 		r.serveOnce(ctx, in.Actions[0].Value, ack, func(ctx context.Context) { r.servePress(ctx, in, button, ack) })
 	}
+}
+
+// buttonOf reads a press. A search that is entered in the Home tab counts as a press of its page.
+func buttonOf(action slack.BlockAction) (button view.Button, ok bool) {
+	if action.ActionID == view.SearchInput {
+		listing := view.Listing{Team: true, Search: grammar.Emoji(strings.TrimSpace(action.Value))}
+		return view.Button{Action: view.ActionHome, Listing: listing}, true
+	}
+	err := json.Unmarshal([]byte(action.Value), &button)
+	return button, err == nil
 }
 
 func (r *request) shortenMessage(ctx context.Context, text string) (view.Page, error) {
@@ -64,7 +75,9 @@ func (r *request) runButton(ctx context.Context, button view.Button) (view.Page,
 	r.replace = button.ReplacesMessage()
 	switch {
 	case button.Action == view.ActionCreate:
-		return r.openForm(ctx, nil)
+		return r.openNewForm(ctx, view.Values{view.FieldAlias: button.Alias, view.FieldDomain: button.Domain})
+	case button.Action == view.ActionReclaim:
+		return r.reclaim(ctx, button.EditID)
 	case button.Action == view.ActionList:
 		return r.list(ctx, button.Listing)
 	case button.Action == view.ActionHome:
@@ -80,16 +93,29 @@ func (r *request) runButton(ctx context.Context, button view.Button) (view.Page,
 	if err != nil {
 		return view.Page{}, err
 	}
+	return r.runButtonOn(ctx, l, button)
+}
+
+func (r *request) runButtonOn(ctx context.Context, l *link.Link, button view.Button) (view.Page, error) {
 	switch button.Action {
 	case view.ActionShare:
-		r.toShare = []*link.Link{l}
+		r.toShare = []*link.Link{withRest(l, button.Rest)}
 		return view.Page{}, nil
 	case view.ActionStats:
 		return r.statsPage(ctx, l, grammar.Period{Length: button.Period})
 	case view.ActionQR:
 		return r.qr(l), nil
 	case view.ActionEdit, view.ActionReschedule:
-		return r.openForm(ctx, l)
+		return r.openEditForm(ctx, l)
+	case view.ActionGive:
+		return r.openGiveForm(ctx, l)
+	case view.ActionSharing:
+		level, _ := sharing.Parse(button.Sharing)
+		return r.update(ctx, l.Key, link.PatchOf(link.Draft{Sharing: &level}))
+	case view.ActionForwardPath:
+		return r.update(ctx, l.Key, link.PatchOf(link.Draft{Switches: link.Switches{ForwardPath: true}}))
+	case view.ActionPutBack:
+		return r.putBack(ctx, l, button.Version)
 	case view.ActionConfirm:
 		return r.confirmEdit(ctx, l, button.EditID)
 	case view.ActionArchive:

@@ -31,7 +31,8 @@ func (s Setup) Manifest() slack.Manifest {
 		}
 		return s.BaseURL + path
 	}
-	scopes, events := []string{"commands", "users:read", "chat:write"}, []string{"app_home_opened"}
+	scopes := []string{"commands", "users:read", "users:read.email", "chat:write"}
+	events := []string{"app_home_opened"}
 	domains := s.unfurlDomains()
 	if len(domains) > 0 {
 		scopes, events = append(scopes, "links:read", "links:write"), append(events, "link_shared")
@@ -47,7 +48,8 @@ func (s Setup) Manifest() slack.Manifest {
 			// The Messages tab is not read-only, so that commands can be typed under a reminder.
 			AppHome: slack.AppHome{HomeTabEnabled: true, MessagesTabEnabled: true},
 			SlashCommands: []slack.ManifestSlashCommand{{
-				Command: s.Command, Description: "Shorten a link", UsageHint: "URL [as ALIAS] [expires 7d], or help",
+				Command: s.Command, Description: "Shorten a link, or find one",
+				UsageHint:    "URL [as NAME] [team], NAME, team, or help",
 				ShouldEscape: true, Url: urlOf(transport.CommandsPath),
 			}},
 			Shortcuts: []slack.Shortcut{{

@@ -17,7 +17,7 @@ import (
 // pendingEditLife is how long the button that confirms an edit works.
 const pendingEditLife = 24 * time.Hour
 
-// pendingEdit is a command that named an alias of the sender's own. It is kept, encrypted, until they confirm it.
+// pendingEdit is a command that named an alias which is taken. It is kept, encrypted, until the sender confirms it.
 type pendingEdit struct {
 	Options grammar.Options
 	// Version is that of the link as the question showed it.
@@ -29,17 +29,24 @@ func (r *request) editToken(key link.Key, id string) string {
 	return fmt.Sprintf("slack offer %d %s %s", r.actor.User.ID, key.ID(), id)
 }
 
-// ownLinkWithAlias returns the sender's own link if its alias is why a create was refused, and they can change it.
-// Otherwise it returns nil.
-func (r *request) ownLinkWithAlias(ctx context.Context, draft link.Draft, refusal error) *link.Link {
-	if !fault.Is(refusal, fault.AliasTaken) {
-		return nil
+func (r *request) keepPending(ctx context.Context, key link.Key, id string, edit pendingEdit) error {
+	kept, err := json.Marshal(edit)
+	if err != nil {
+		return err
 	}
-	l, err := r.Links.Find(ctx, r.actor, draft.Alias, draft.Domain)
-	if err != nil || l.Owner.ID != r.actor.User.ID || l.TakenDown {
-		return nil
+	return r.Once.Keep(ctx, r.editToken(key, id), kept, pendingEditLife)
+}
+
+func (r *request) recallPending(ctx context.Context, key link.Key, id string) (edit pendingEdit, err error) {
+	kept, err := r.Once.Recall(ctx, r.editToken(key, id))
+	if err != nil {
+		return edit, err
 	}
-	return l
+	if kept == nil {
+		return edit, fault.New(fault.NotFound, "", "That offer has lapsed, so nothing was changed. Send the command again.")
+	}
+	err = json.Unmarshal(kept, &edit)
+	return edit, err
 }
 
 // askToEdit asks whether options should be applied to l, unless they would change nothing.
@@ -53,28 +60,20 @@ func (r *request) askToEdit(ctx context.Context, l *link.Link, options grammar.O
 	shown := view.PendingEdit{ID: rand.Text(), URL: destination.String(), AskedAgain: again}
 	shown.WithSettings = settings.Changes()
 	if shown.URL == l.URL && !shown.WithSettings {
-		return r.withShareAndQR(r.render.Card(view.Existing, l), options, l), nil
+		heading := view.Existing
+		if l.Owner.ID != r.actor.User.ID {
+			heading = view.AlreadyThere
+		}
+		return r.withShareAndQR(r.render.Card(heading, l), options, l), nil
 	}
-	kept, err := json.Marshal(pendingEdit{Options: options, Version: l.Version})
-	if err != nil {
-		return view.Page{}, err
-	}
-	err = r.Once.Keep(ctx, r.editToken(l.Key, shown.ID), kept, pendingEditLife)
+	err = r.keepPending(ctx, l.Key, shown.ID, pendingEdit{Options: options, Version: l.Version})
 	return r.render.ConfirmEdit(l, shown), err
 }
 
 // confirmEdit applies a pending edit to the link as it was shown. If the link has changed since, it asks again.
 func (r *request) confirmEdit(ctx context.Context, l *link.Link, id string) (view.Page, error) {
-	kept, err := r.Once.Recall(ctx, r.editToken(l.Key, id))
+	edit, err := r.recallPending(ctx, l.Key, id)
 	if err != nil {
-		return view.Page{}, err
-	}
-	if kept == nil {
-		return view.Page{}, fault.New(fault.NotFound, "",
-			"That offer has lapsed, so nothing was changed. Send the command again.")
-	}
-	var edit pendingEdit
-	if err := json.Unmarshal(kept, &edit); err != nil {
 		return view.Page{}, err
 	}
 	if l.Version != edit.Version {

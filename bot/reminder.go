@@ -2,18 +2,9 @@ package bot
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net"
-	"net/http"
 	"slices"
-	"time"
 
-	"github.com/slack-go/slack"
-
-	"linkfold/bot/transport"
 	"linkfold/bot/view"
-	"linkfold/internal/fault"
 	"linkfold/internal/link"
 )
 
@@ -41,62 +32,20 @@ func (b *Bot) Remind(ctx context.Context) error {
 }
 
 func (b *Bot) remindOwner(ctx context.Context, due []link.Reminder) error {
-	// Whatever can fail comes before the claim, so that the next run tries again.
-	to, page, err := b.drawReminder(ctx, due)
-	if err != nil {
-		return err
-	}
-	if claimed, err := b.Store.ClaimReminders(ctx, due); !claimed || page.IsZero() {
-		return err
-	}
-	_, _, err = b.Slack.PostMessageContext(ctx, to, page.Post())
-	switch {
-	case err == nil:
-		return nil
-	case undelivered(err):
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-		defer cancel()
-		return errors.Join(fmt.Errorf("sending a reminder with --slack-bot-token: %w", err),
-			b.Store.ReleaseReminders(ctx, due))
-	}
-	b.Log.WarnContext(ctx, "a reminder may not have reached its owner, and is not sent again",
-		"slack_user", to, "error", err)
-	return nil
+	return b.sendDirect(ctx, directMessage{
+		kind: "reminder", ownerID: due[0].OwnerID,
+		draw:    func(ctx context.Context, r *request) (view.Page, error) { return r.drawReminder(ctx, due) },
+		claim:   func(ctx context.Context) (bool, error) { return b.Store.ClaimReminders(ctx, due) },
+		release: func(ctx context.Context) error { return b.Store.ReleaseReminders(ctx, due) },
+	})
 }
 
-// drawReminder returns one owner's Slack ID and message. The page is zero for an owner who is no longer admitted.
-func (b *Bot) drawReminder(ctx context.Context, due []link.Reminder) (string, view.Page, error) {
-	identities, err := b.Store.IdentitiesOf(ctx, due[0].OwnerID)
-	for _, identity := range identities {
-		user, ok := identity.SlackUser()
-		if !ok {
-			continue
-		}
-		r := b.newRequest(sender{SlackUser: user})
-		page, err := r.run(ctx, func(ctx context.Context) (view.Page, error) {
-			keys := make([]link.Key, min(len(due), view.ListSize))
-			for i := range keys {
-				keys[i] = due[i].Key
-			}
-			links, err := b.Links.GetMany(ctx, r.actor, keys)
-			links = slices.DeleteFunc(links, func(l *link.Link) bool { return l == nil })
-			return r.render.Reminder(links, len(due)), err
-		})
-		if !fault.Is(err, fault.Forbidden) && !fault.Is(err, fault.Unauthenticated) {
-			return user.ID, page, err
-		}
+func (r *request) drawReminder(ctx context.Context, due []link.Reminder) (view.Page, error) {
+	keys := make([]link.Key, min(len(due), view.ListSize))
+	for i := range keys {
+		keys[i] = due[i].Key
 	}
-	return "", view.Page{}, err
-}
-
-// undelivered reports whether a message surely did not arrive, for a reason that may pass.
-func undelivered(err error) bool {
-	_, limited := errors.AsType[*slack.RateLimitedError](err)
-	status, _ := errors.AsType[slack.StatusCodeError](err)
-	network, _ := errors.AsType[*net.OpError](err)
-	switch transport.RefusalCode(err) {
-	case "invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive", "missing_scope":
-		return true
-	}
-	return limited || status.Code == http.StatusServiceUnavailable || network != nil && network.Op == "dial"
+	links, err := r.Links.GetMany(ctx, r.actor, keys)
+	links = slices.DeleteFunc(links, func(l *link.Link) bool { return l == nil })
+	return r.render.Reminder(links, len(due)), err
 }

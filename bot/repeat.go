@@ -54,7 +54,8 @@ func (r *request) servePress(ctx context.Context, in transport.Interaction, butt
 	serve := func() bool {
 		return r.serve(ctx, func(ctx context.Context) (view.Page, error) { return r.runButton(ctx, button) })
 	}
-	if !slices.Contains([]view.Action{view.ActionShare, view.ActionSeparate, view.ActionConfirm}, button.Action) {
+	worksAnew := []view.Action{view.ActionShare, view.ActionSeparate, view.ActionConfirm, view.ActionReclaim}
+	if !slices.Contains(worksAnew, button.Action) {
 		serve()
 		return
 	}

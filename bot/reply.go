@@ -98,7 +98,7 @@ func (r *request) sendMessage(ctx context.Context, page view.Page) error {
 // refreshHome brings the Home tab up to date after a change that was made from it.
 func (r *request) refreshHome(ctx context.Context) {
 	if r.changed && r.responseURL == "" && r.HasToken {
-		r.logUndelivered(ctx, r.updateHome(ctx, view.Listing{}))
+		r.logUndelivered(ctx, r.updateHome(ctx, r.homeAfter))
 	}
 }
 

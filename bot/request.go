@@ -45,6 +45,8 @@ type request struct {
 	toShare []*link.Link
 	// changed is set once a link has been made or changed.
 	changed bool
+	// homeAfter is the page of the Home tab on which that link is.
+	homeAfter view.Listing
 	// confidential is set when the reply must not be given again to a repeat of the request.
 	confidential bool
 }
@@ -53,7 +55,8 @@ type request struct {
 type pageFunc func(ctx context.Context) (view.Page, error)
 
 func (b *Bot) newRequest(from sender) *request {
-	return &request{Bot: b, sender: from, render: view.Renderer{Command: b.DefaultCommand, IsBlocked: b.Domains.Blocks}}
+	render := view.Renderer{Command: b.DefaultCommand, HasForms: b.HasToken, IsBlocked: b.Domains.Blocks}
+	return &request{Bot: b, sender: from, render: render}
 }
 
 // withinBudget runs work on the sender's share of the memory budget, for a request that brings text.

@@ -16,6 +16,7 @@ import (
 	"linkfold/bot/view"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
 )
 
 // submission is a form as it came back.
@@ -76,7 +77,7 @@ func (r *request) showFormErrors(ctx context.Context, form *submission, err erro
 	messages, mistakes := r.explain(ctx, err), fault.All(err)
 	byInput := map[string]string{}
 	for i, message := range messages {
-		input := string(link.FieldURL)
+		input := string(form.values.InputFor(link.FieldURL))
 		if i < len(mistakes) {
 			input = string(form.values.InputFor(link.Field(mistakes[i].Field)))
 		}
@@ -110,12 +111,20 @@ func (r *request) saveForm(ctx context.Context, form *submission) (view.Page, er
 		if err != nil {
 			return view.Page{}, err
 		}
+		if form.state.Giving {
+			return r.saveGift(ctx, key, form.values[view.FieldRecipient])
+		}
 		// An input that was emptied clears its option, except that an empty URL keeps the destination.
 		cleared := slices.DeleteFunc(form.changed, func(field link.Field) bool { return field == link.FieldURL })
 		return r.update(ctx, key, link.PatchOf(draft, cleared...))
 	}
+	r.placeAlias(&draft)
 	page, made, err := r.shorten(ctx, []string{draft.URL}, draft)
-	if own := r.ownLinkWithAlias(ctx, draft, err); own != nil {
+	if errors.Is(err, link.ErrReclaimable) {
+		return view.Page{}, fault.New(fault.AliasTaken, string(view.FieldAlias),
+			"%s Tick “%s” below to do so.", fault.From(err).Message, view.ReclaimLabel)
+	}
+	if own := r.linkWithAlias(ctx, draft, err); own != nil && own.Owner.ID == r.actor.User.ID {
 		return view.Page{}, fault.New(fault.AliasTaken, string(view.FieldAlias),
 			"You already have a link with that name. Choose another, or change where it leads with `%s edit %s`.",
 			r.render.Command, own.ShortURL)
@@ -126,22 +135,34 @@ func (r *request) saveForm(ctx context.Context, form *submission) (view.Page, er
 	return page, err
 }
 
+func (r *request) saveGift(ctx context.Context, key link.Key, slackUserID string) (view.Page, error) {
+	l, err := r.Links.Get(ctx, r.actor, key)
+	if err != nil {
+		return view.Page{}, err
+	}
+	return r.give(ctx, l, slackUserID)
+}
+
 // readDraft reads the inputs that were changed in the form.
 func (s *submission) readDraft(parser grammar.Parser) link.Draft {
 	asTyped := func(typed string) (string, error) { return typed, nil }
 	text := func(typed string) (string, error) { return grammar.Emoji(typed), nil }
 	tags := func(typed string) ([]string, error) { return link.SplitTags(grammar.Emoji(typed)) }
 	draft := link.Draft{
-		URL:        readInput(s, link.FieldURL, asTyped),
-		Title:      readInput(s, link.FieldTitle, text),
-		Tags:       readInput(s, link.FieldTags, tags),
-		ExpiresAt:  nilIfZero(readInput(s, link.FieldExpiresAt, parser.Expiry)),
-		ActiveFrom: nilIfZero(readInput(s, link.FieldActiveFrom, parser.Start)),
-		MaxClicks:  nilIfZero(readInput(s, link.FieldMaxClicks, grammar.Limit)),
-		Password:   readInput(s, link.FieldPassword, grammar.Password),
-		Alias:      grammar.Emoji(strings.TrimSpace(s.values[view.FieldAlias])),
-		Domain:     s.values[view.FieldDomain],
-		ForceNew:   s.values[view.FieldNew] == link.On,
+		URL:          readInput(s, link.FieldURL, asTyped),
+		Title:        readInput(s, link.FieldTitle, text),
+		Tags:         readInput(s, link.FieldTags, tags),
+		ExpiresAt:    nilIfZero(readInput(s, link.FieldExpiresAt, parser.Expiry)),
+		ActiveFrom:   nilIfZero(readInput(s, link.FieldActiveFrom, parser.Start)),
+		MaxClicks:    nilIfZero(readInput(s, link.FieldMaxClicks, grammar.Limit)),
+		Password:     readInput(s, link.FieldPassword, grammar.Password),
+		Alias:        grammar.Emoji(strings.TrimSpace(s.values[view.FieldAlias])),
+		Domain:       s.values[view.FieldDomain],
+		ForceNew:     s.values[view.FieldNew] == link.On,
+		ReclaimAlias: s.values[view.FieldReclaim] == link.On,
+	}
+	if level, ok := sharing.Parse(readInput(s, link.FieldSharing, asTyped)); ok {
+		draft.Sharing = &level
 	}
 	for _, sw := range link.AllSwitches() {
 		value := readInput(s, sw.Field, asTyped)

@@ -26,7 +26,7 @@ type SlackApp struct {
 // SlackFlags is the server's flags for Slack.
 type SlackFlags struct {
 	SigningSecret    string `name:"slack-signing-secret" help:"The app's signing secret. Turns on the /-/slack/ routes."                                      placeholder:"SECRET"`
-	BotToken         string `name:"slack-bot-token"      help:"Bot token (xoxb-…), for forms, Home, unfurls, reminders, time zones and the check for guests." placeholder:"TOKEN"`
+	BotToken         string `name:"slack-bot-token"      help:"Bot token (xoxb-…), for forms, Home, unfurls, messages, time zones and the check for guests."  placeholder:"TOKEN"`
 	SlackApp         `embed:""`
 	APIURL           string `name:"slack-api-url"           default:"https://slack.com/api/" help:"Address of Slack's Web API."                       placeholder:"URL"`
 	ReminderSchedule string `name:"slack-reminder-schedule" default:"*/10 * * * *"           help:"When to look for links that are about to expire." placeholder:"CRON"`
@@ -65,6 +65,10 @@ func (s *Server) startSlack(context.Context) error {
 			http.Error(w, "Slack over HTTP is off, since --slack-signing-secret is not set.", http.StatusNotFound)
 		}))
 	}
+	// Notices are written whether or not any node can send them.
+	s.jobs.Add(job.Job{Name: "notices-tidy", Schedule: cron.Every(time.Hour), Run: func(ctx context.Context) error {
+		return s.Store.PruneNotices(ctx, s.Now().Add(-bot.NoticeLife))
+	}})
 	if secret+botToken+appToken == "" {
 		return nil
 	}
@@ -96,6 +100,10 @@ func (s *Server) startSlack(context.Context) error {
 	if botToken != "" {
 		s.background(slackBot.CheckToken)
 		s.jobs.Add(job.Job{Name: "slack-reminders", Schedule: reminders, Run: slackBot.Remind})
+		s.jobs.Add(job.Job{
+			Name: "slack-notices", Schedule: cron.Every(bot.NoticeInterval),
+			HasWork: slackBot.HasNotices, Run: slackBot.Notify,
+		})
 		s.jobs.Add(job.Job{Name: "slack-tidy", Schedule: cron.Every(time.Hour), Run: slackBot.Prune})
 	}
 	return nil

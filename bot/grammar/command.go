@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"linkfold/internal/sharing"
 )
 
 // MaxURLs is the most URLs that one command takes, so that its reply fits one message.
@@ -16,21 +18,24 @@ const MaxURLs = 20
 // Verb is what a command asks for.
 type Verb string
 
-// The verbs. Form is a command with no text at all.
+// The verbs. Form is a command with no text at all, and Lookup one with only the name of a link.
 const (
-	Form    Verb = "form"
-	Shorten Verb = "shorten"
-	Help    Verb = "help"
-	List    Verb = "list"
-	Info    Verb = "info"
-	Stats   Verb = "stats"
-	Edit    Verb = "edit"
-	Expire  Verb = "expire"
-	Archive Verb = "archive"
-	Restore Verb = "restore"
-	QR      Verb = "qr"
-	Login   Verb = "login"
-	WhoAmI  Verb = "whoami"
+	Form      Verb = "form"
+	Shorten   Verb = "shorten"
+	Help      Verb = "help"
+	List      Verb = "list"
+	Info      Verb = "info"
+	Stats     Verb = "stats"
+	Edit      Verb = "edit"
+	Expire    Verb = "expire"
+	Archive   Verb = "archive"
+	Restore   Verb = "restore"
+	QR        Verb = "qr"
+	Login     Verb = "login"
+	WhoAmI    Verb = "whoami"
+	Lookup    Verb = "lookup"
+	Directory Verb = "directory"
+	Give      Verb = "give"
 )
 
 // Command is one parsed slash command.
@@ -38,8 +43,12 @@ type Command struct {
 	Verb Verb
 	// Link is the code or short URL that the verb acts on.
 	Link string
-	// Search holds the words after "list".
+	// Search holds the words after "list" or "team".
 	Search string
+	// Hint is the advice for a Lookup that finds nothing, if its name may be a mistyped command.
+	Hint string
+	// Recipient is the Slack ID of the person to whom a link is given.
+	Recipient string
 	// Period is what "stats" covers.
 	Period Period
 	Options
@@ -62,12 +71,18 @@ type Options struct {
 	Share    bool
 	// QR asks for the new link's QR code.
 	QR bool
+
+	Sharing        *sharing.Level
+	ForwardPath    *bool
+	SignInRequired *bool
+	// Reclaim asks for the alias of a deleted link.
+	Reclaim bool
 }
 
 // Changes reports whether the options would alter an existing link.
 func (o Options) Changes() bool {
 	return len(o.URLs) > 0 || o.Title != nil || o.Tags != nil || o.Starts != nil || o.Expires != nil ||
-		o.Max != nil || o.Password != nil
+		o.Max != nil || o.Password != nil || o.Sharing != nil || o.ForwardPath != nil || o.SignInRequired != nil
 }
 
 // Parser reads commands for one person at one moment.
@@ -89,20 +104,32 @@ func (p Parser) Parse(text string) (Command, error) {
 	switch verb {
 	case Help, Login, WhoAmI:
 		return Command{Verb: verb}, nil
-	case List:
-		return Command{Verb: List, Search: Emoji(searchWords(rest))}, nil
+	case List, Directory:
+		return Command{Verb: verb, Search: Emoji(searchWords(rest))}, nil
 	case Shorten:
 		return p.shorten(rest)
 	case "":
-		if err := p.unknownVerb(words[0]); err != nil {
-			return Command{}, err
-		}
-		return p.shorten(words)
+		return p.withoutVerb(words)
+	case Give:
+		return p.give(rest)
 	case Stats:
 		return p.stats(rest)
 	default:
 		return p.commandOnLink(verb, rest)
 	}
+}
+
+func (p Parser) withoutVerb(words []word) (Command, error) {
+	if command, ok, err := p.teamCommand(words); ok {
+		return command, err
+	}
+	if command, ok := p.lookup(words); ok {
+		return command, nil
+	}
+	if err := p.unknownVerb(words[0]); err != nil {
+		return Command{}, err
+	}
+	return p.shorten(words)
 }
 
 // verbOf returns the verb that w spells, or "".
@@ -116,6 +143,10 @@ func verbOf(w word) Verb {
 		return List
 	case "stat", "statistics":
 		return Stats
+	case "directory":
+		return Directory
+	case "give", "transfer":
+		return Give
 	case "unarchive":
 		return Restore
 	case "signin", "dashboard":
@@ -207,6 +238,8 @@ func (p Parser) usage(verb Verb) string {
 		return p.Name + ` edit CODE NEW-URL title "…"`
 	case Expire:
 		return p.Name + " expire CODE 7d"
+	case Give:
+		return p.Name + " give CODE @colleague"
 	default:
 		return fmt.Sprintf("%s %s CODE", p.Name, verb)
 	}

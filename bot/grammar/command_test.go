@@ -172,8 +172,8 @@ func TestMistakesSayHowToMendThem(t *testing.T) {
 	const u = "https://example.com/a"
 	for text, want := range map[string]string{
 		"the Q3 plan":              "no URL",
-		"report.pdf":               "`/go https://example.com/page`",
-		"lsit":                     "`/go list`",
+		"my report.pdf":            "`/go https://example.com/page`",
+		"lsit q3":                  "`/go list`",
 		"delete abc":               "`/go archive CODE`",
 		"archve <" + u + ">":       "`/go archive`",
 		u + " 7d":                  "`expires 7d` to end the link then, or `as 7d`",

@@ -28,7 +28,8 @@ func quote(text string) string {
 // noURL explains a command that has neither a verb nor a destination.
 func (p Parser) noURL() error {
 	return mistake("I found no URL in that. If you pasted linked text, Slack passed on only its words: "+
-		"paste the address itself, as in `%[1]s https://example.com/page`. `%[1]s help` lists all I can do.", p.Name)
+		"paste the address itself, as in `%[1]s https://example.com/page`. `%[1]s list WORDS` searches, "+
+		"and `%[1]s help` lists all I can do.", p.Name)
 }
 
 // unknownVerb returns advice when w looks like an attempt at a verb.
@@ -40,7 +41,8 @@ func (p Parser) unknownVerb(w word) error {
 	if slices.Contains([]string{"delete", "remove", "rm", "disable"}, name) {
 		return mistake("To switch a link off, use `%s`. You can restore it later.", p.usage(Archive))
 	}
-	if near := nearest(name, []Verb{Help, List, Info, Stats, Edit, Expire, Archive, Restore, Login}); near != "" {
+	verbs := []Verb{Help, List, Info, Stats, Edit, Expire, Archive, Restore, Login, Directory, Give, Verb(optTeam)}
+	if near := nearest(name, verbs); near != "" {
 		return mistake("%s is neither a URL nor a command. Did you mean `%s %s`?", quote(w.text), p.Name, near)
 	}
 	return nil
@@ -65,12 +67,15 @@ func (p Parser) unknownWord(verb Verb, w word, after []word) error {
 		guesses = append(guesses, "`expires "+text+"` to end the link then")
 	}
 	// A word with another after it is an attempt at an option, and would make a poor name.
-	unfit := func(r rune) bool { return !isAlphanumeric(r) && r != '-' && r != '_' }
+	unfit := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("-_/.", r) }
 	if startsOption(after) && len(w.text) <= 64 && !strings.ContainsFunc(w.text, unfit) {
 		guesses = append(guesses, "`as "+w.text+"` to give the link that name")
 	}
 	if len(guesses) == 0 {
 		return mistake("%s `%s help` lists the options. Write a space inside a URL as `%%20`.", unknown, p.Name)
+	}
+	if strings.ContainsAny(w.text, "/.") {
+		guesses = append(guesses, "`%20` for a space inside the URL")
 	}
 	return mistake("%s Write %s.", unknown, strings.Join(guesses, ", or "))
 }
@@ -78,19 +83,23 @@ func (p Parser) unknownWord(verb Verb, w word, after []word) error {
 // adviceFor returns advice for a word that asks for something which is typed another way, or "".
 func adviceFor(w word) string {
 	switch w.keyword() {
-	case "private", "privately", "secret", "hidden", "protect", "protected", "locked", "password-protected":
-		return "Anyone who has a short link can open it. To keep others out, write `password WORD` instead. " +
+	case "privately", "secret", "hidden", "protect", "protected", "locked", "password-protected":
+		return "Anyone who has a short link can open it. To keep others out, write `staff-only` or `password WORD`. " +
 			"My reply is private in any case, unless you add `share`."
 	case "pass", "passcode", "passphrase", "pin":
 		return "To ask visitors for a password, write `password WORD`."
 	case "public", "publicly":
 		return "Anyone who has a short link can open it. To post it in this conversation, write `share` instead."
+	case "shared", "sharing", "everyone":
+		return "To let the team find the link, write `team`, or `team-edit` to let them change it too. " +
+			"To post it in this conversation, write `share`."
 	case "once", "one-time", "onetime", "single-use":
 		return "For a link that can be opened once, write `max 1`."
 	case "forever":
 		return "For a link that lasts for ever, write `expires never`."
 	case "permanent", "301", "forward":
-		return "Permanent redirects and query forwarding cannot be typed. Tick them under Edit, or in the dashboard."
+		return "Permanent redirects and query forwarding cannot be typed. Tick them under Edit, or in the dashboard. " +
+			"To forward what follows the name, write `paths`."
 	}
 	return ""
 }

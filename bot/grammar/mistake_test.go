@@ -7,8 +7,8 @@ import (
 
 func TestAdviceSuggestsNoAliasForAWishAndRepeatsNoPassword(t *testing.T) {
 	for text, want := range map[string]string{
-		"private":                    "`password WORD`",
-		"expires 7d private":         "`password WORD`",
+		"secret":                     "`password WORD`",
+		"expires 7d secret":          "`password WORD`",
 		"password":                   "needs the password itself",
 		"password protected":         "needs the password itself",
 		"password expires 7d":        "needs the password itself",

@@ -24,6 +24,14 @@ const (
 	// optFor is an expiry that counts from the link's start.
 	optFor option = "for"
 	optQR  option = "qr"
+
+	// These are read as phrases.
+	optTeam      option = "team"
+	optTeamEdit  option = "team-edit"
+	optPrivate   option = "private"
+	optPaths     option = "paths"
+	optStaffOnly option = "staff-only"
+	optReclaim   option = "reclaim"
 )
 
 // optionOf returns the option that w spells, or "".
@@ -50,6 +58,9 @@ func optionOf(w word) option {
 // optionAt is optionOf for a place where an option is expected. It also knows the everyday words that, in a title
 // or a list of tags, are only words.
 func optionAt(words []word) option {
+	if said := phraseAt(words); said.name != "" {
+		return said.name
+	}
 	switch words[0].keyword() {
 	case "for":
 		if len(words) > 2 && isClicks(words[2]) {
@@ -92,14 +103,19 @@ func valueLength(words []word) int {
 
 // optionsFor lists what may follow verb.
 func optionsFor(verb Verb) []option {
+	forTeams := []option{optTeam, optTeamEdit, optPrivate, optPaths, optStaffOnly}
 	switch verb {
 	case Shorten:
-		return []option{
+		return append([]option{
 			optURL, optAlias, optExpires, optFor, optStarts, optMax, optTitle, optTag, optPassword, optDomain,
-			optNew, optShare, optQR,
-		}
+			optNew, optShare, optQR, optReclaim,
+		}, forTeams...)
 	case Edit:
-		return []option{optURL, optExpires, optFor, optStarts, optMax, optTitle, optTag, optPassword, optDomain}
+		return append([]option{
+			optURL, optExpires, optFor, optStarts, optMax, optTitle, optTag, optPassword, optDomain,
+		}, forTeams...)
+	case Lookup:
+		return append(forTeams, optDomain, optShare, optQR)
 	case Expire:
 		return []option{optExpires, optDomain}
 	case Restore:
@@ -119,8 +135,9 @@ func (p Parser) options(verb Verb, words []word) (Options, error) {
 	seen := map[option]bool{}
 	var lifetime []word
 	for len(words) > 0 {
-		w, name, connective := words[0], optionAt(words), isConnective(words)
-		words = words[1:]
+		w, name, said := words[0], optionAt(words), phraseAt(words)
+		connective := said.name == "" && isConnective(words)
+		words = words[max(1, said.length):]
 		switch {
 		case connective:
 			continue
@@ -139,6 +156,12 @@ func (p Parser) options(verb Verb, words []word) (Options, error) {
 			return Options{}, mistake("`%s` appears twice. Keep the one you mean.", name)
 		}
 		seen[name] = true
+		if said.name != "" {
+			if err := said.applyTo(&o); err != nil {
+				return Options{}, err
+			}
+			continue
+		}
 		if name == optFor {
 			// It is read last, since the start may follow it.
 			n := valueLength(words)

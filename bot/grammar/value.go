@@ -8,9 +8,11 @@ import (
 	"time"
 )
 
-// wordsBeforeOption counts the words before the next option or URL.
+// wordsBeforeOption counts the words before the next option or URL. A phrase counts only as a flag, such as --team.
 func wordsBeforeOption(words []word) int {
-	end := slices.IndexFunc(words, func(w word) bool { return optionOf(w) != "" || w.isURL() })
+	end := slices.IndexFunc(words, func(w word) bool {
+		return optionOf(w) != "" || w.isURL() || w.isFlag() && phraseAt([]word{w}).name != ""
+	})
 	if end < 0 {
 		return len(words)
 	}
@@ -79,8 +81,7 @@ func readTitle(o *Options, words []word) (int, error) {
 	if !words[0].quoted && n < len(words) {
 		next := words[n]
 		name := optionOf(next)
-		isFlag := strings.TrimLeft(next.text, dashes) != next.text
-		if !isFlag && (n > 1 || name == optNew || name == optShare || name == optPassword) {
+		if !next.isFlag() && (n > 1 || name == optNew || name == optShare || name == optPassword) {
 			return 0, mistake("I cannot tell whether %s belongs to the title. "+
 				"Put the title in quotes: `title \"Q3 plan\"`.", quote(next.displayed()))
 		}

@@ -17,6 +17,8 @@ type word struct {
 	text string
 	// label is what the person saw where Slack sent a link.
 	label string
+	// userID is the Slack ID of the person whom the word mentions.
+	userID string
 	// quoted words are values whatever they spell.
 	quoted bool
 	// unclosed marks the word that follows a quotation mark without a partner.
@@ -156,6 +158,12 @@ func quotedWord(inner string) word {
 func plainWord(raw string) word {
 	raw = unwrap(strings.TrimRight(raw, invisible))
 	at := markup.FindStringIndex(raw)
+	if at != nil && at[0] == 0 {
+		target, label := linkOf(raw[:at[1]])
+		if typed, ok := withPlaceholders(target, label, plainText(raw[at[1]:])); ok && scheme.MatchString(target) {
+			return word{text: typed, label: label}
+		}
+	}
 	if at != nil && !strings.ContainsFunc(entities.Replace(raw[:at[0]]+raw[at[1]:]), isAlphanumeric) {
 		if target, label := linkOf(raw[at[0]:at[1]]); target != "" {
 			return word{text: target, label: label}
@@ -169,6 +177,9 @@ func plainWord(raw string) word {
 	inner := strings.TrimSuffix(strings.TrimPrefix(text, "<"), ">")
 	if len(inner) == len(text)-2 && scheme.MatchString(inner) {
 		text = inner
+	}
+	if person := mention.FindStringSubmatch(raw); person != nil {
+		return word{text: text, userID: person[1]}
 	}
 	return word{text: text}
 }
@@ -199,6 +210,8 @@ func (w word) keyword() string {
 	}
 	return strings.ToLower(strings.TrimLeft(w.text, dashes))
 }
+
+func (w word) isFlag() bool { return strings.TrimLeft(w.text, dashes) != w.text }
 
 // isURL reports whether the word is meant as a destination: it has a scheme,
 // or starts with an address or a name under a real top-level domain.

@@ -26,11 +26,16 @@ const (
 	ActionSeparate Action = "separate"
 	ActionExtend   Action = "extend"
 	// ActionReschedule is ActionEdit from a message about several links, which the result must not replace.
-	ActionReschedule Action = "reschedule"
-	ActionConfirm    Action = "accept"
-	ActionList       Action = "list"
-	ActionHome       Action = "home"
-	ActionCreate     Action = "create"
+	ActionReschedule  Action = "reschedule"
+	ActionConfirm     Action = "accept"
+	ActionList        Action = "list"
+	ActionHome        Action = "home"
+	ActionCreate      Action = "create"
+	ActionSharing     Action = "sharing"
+	ActionForwardPath Action = "paths"
+	ActionGive        Action = "give"
+	ActionReclaim     Action = "reclaim"
+	ActionPutBack     Action = "putback"
 )
 
 // Button is the value of a button. It names things and grants nothing: each press is authorised afresh.
@@ -42,8 +47,17 @@ type Button struct {
 	Period time.Duration `json:"period,omitempty"`
 	// Until is the new expiry, in seconds since 1970. It is absolute so that a second press changes nothing.
 	Until int64 `json:"until,omitempty"`
-	// EditID is the ID of the PendingEdit that a press confirms.
+	// EditID is the ID of the waiting command that a press confirms.
 	EditID string `json:"offer,omitempty"`
+	// Sharing is the name of the level that a press sets.
+	Sharing string `json:"sharing,omitempty"`
+	// Version is that of the event whose earlier destination a press puts back.
+	Version int `json:"version,omitempty"`
+	// Rest is the escaped path with which a link is shared.
+	Rest string `json:"rest,omitempty"`
+	// Alias and Domain are what the form for a new link starts with.
+	Alias  string `json:"alias,omitempty"`
+	Domain string `json:"domain,omitempty"`
 	Listing
 	// Replace is set on a button whose result replaces the page that it is on. Others add a message.
 	Replace bool `json:"turn,omitempty"`
@@ -55,6 +69,8 @@ type Listing struct {
 	Order    link.Order `json:"order,omitempty"`
 	Archived bool       `json:"archived,omitempty"`
 	After    string     `json:"after,omitempty"`
+	// Team selects the team directory, whose order is always the most used first.
+	Team bool `json:"team,omitempty"`
 }
 
 // FitsButton reports whether the search, escaped as JSON, fits a button's value beside a cursor.
@@ -65,8 +81,16 @@ func (l Listing) FitsButton() bool {
 
 // ReplacesMessage reports whether the result of a press takes the place of the button's message.
 func (b Button) ReplacesMessage() bool {
-	outdatesIt := []Action{ActionEdit, ActionConfirm, ActionArchive, ActionRestore, ActionSeparate}
+	outdatesIt := []Action{
+		ActionEdit, ActionConfirm, ActionArchive, ActionRestore, ActionSeparate,
+		ActionSharing, ActionForwardPath, ActionGive, ActionReclaim,
+	}
 	return b.Replace || slices.Contains(outdatesIt, b.Action)
+}
+
+// OpensForm reports whether a press is answered with a form.
+func (b Button) OpensForm() bool {
+	return slices.Contains([]Action{ActionCreate, ActionEdit, ActionReschedule, ActionGive}, b.Action)
 }
 
 func (b Button) element(label string) *slack.ButtonBlockElement {

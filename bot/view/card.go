@@ -1,7 +1,6 @@
 package view
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -15,48 +14,81 @@ type Heading = markup
 
 // The headings that a card can carry.
 const (
-	Shown    Heading = ""
-	Made     Heading = "Here is your short link:"
-	Existing Heading = "You already have this link, and it leads there:"
-	Saved    Heading = "Saved:"
-	Extended Heading = "Extended:"
-	Archived Heading = "Archived. This link no longer leads to its destination:"
-	Restored Heading = "Restored:"
+	Shown        Heading = ""
+	Made         Heading = "Here is your short link:"
+	Existing     Heading = "You already have this link, and it leads there:"
+	Saved        Heading = "Saved:"
+	Extended     Heading = "Extended:"
+	Archived     Heading = "Archived. This link no longer leads to its destination:"
+	Restored     Heading = "Restored:"
+	AlreadyThere Heading = "It already leads there:"
+	AlreadyBack  Heading = "It already has that destination, so nothing was changed:"
 )
 
 // Card shows one link with what can be done to it. Buttons in more follow the usual ones.
 func (r Renderer) Card(heading Heading, l *link.Link, more ...*slack.ButtonBlockElement) Page {
-	lead := "→ "
-	if l.Title != "" {
-		lead = oneLine(truncate(l.Title, 200)) + "\n" + lead
-	}
-	return Page{title: "Short link", summary: joinLines(heading, shortLink(l.ShortURL)), blocks: []slack.Block{
+	page := Page{title: "Short link", summary: joinLines(heading, shortLink(l.ShortURL)), blocks: []slack.Block{
 		section(joinLines(heading, boldLink(l.ShortURL))),
-		richText(richTextWords(lead), r.destination(l.URL)),
+		richText(richTextWords(titleLine(l)), r.destinationOf(l)),
 		r.details(l),
-		buttonRow(append(r.buttons(l), more...)...),
 	}}
+	page.add(pathOffer(l)...)
+	page.add(buttonRow(append(r.buttons(l), more...)...))
+	if forTeams := r.teamButtons(l); len(forTeams) > 0 {
+		page.add(buttonRow(forTeams...))
+	}
+	return page
 }
 
-func (r Renderer) buttons(l *link.Link) []*slack.ButtonBlockElement {
-	stats, edit := linkButton(l, ActionStats, "Statistics"), linkButton(l, ActionEdit, "Edit")
-	if l.Status == link.Archived || l.Status == link.Expired {
-		restore := linkButton(l, ActionRestore, "Restore").WithStyle(slack.StylePrimary)
-		return []*slack.ButtonBlockElement{restore, stats, edit}
+// titleLine is what stands before a link's destination.
+func titleLine(l *link.Link) string {
+	if l.Title == "" {
+		return "→ "
+	}
+	return oneLine(truncate(l.Title, 200)) + "\n→ "
+}
+
+// hiddenDestination stands in for a destination that the user may not see.
+const hiddenDestination = "The destination is hidden, because the link is protected."
+
+func (r Renderer) destinationOf(l *link.Link) slack.RichTextSectionElement {
+	if l.DestinationHidden {
+		return richTextWords(hiddenDestination)
+	}
+	return r.destination(l.URL)
+}
+
+// buttons are the usual ones that the user may use.
+func (r Renderer) buttons(l *link.Link) (buttons []*slack.ButtonBlockElement) {
+	add := func(applies bool, button *slack.ButtonBlockElement) {
+		if applies {
+			buttons = append(buttons, button)
+		}
 	}
 	question := slack.NewConfirmationBlockObject(plain("Archive this link?"),
 		plain("It stops working until you restore it. Its statistics stay."), plain("Archive"), plain("Keep it"))
-	archive := linkButton(l, ActionArchive, "Archive").WithConfirm(question)
-	buttons := []*slack.ButtonBlockElement{stats, edit, linkButton(l, ActionQR, "QR code"), archive}
-	if r.CanShare && !r.IsBlocked(l.URL) {
-		return slices.Insert(buttons, 0, linkButton(l, ActionShare, "Share to channel").WithStyle(slack.StylePrimary))
-	}
+	add(hasEnded(l) && l.CanManage, linkButton(l, ActionRestore, "Restore").WithStyle(slack.StylePrimary))
+	add(r.canPost(l), linkButton(l, ActionShare, "Share to channel").WithStyle(slack.StylePrimary))
+	add(true, linkButton(l, ActionStats, "Statistics"))
+	add(l.CanEdit, linkButton(l, ActionEdit, "Edit"))
+	add(!hasEnded(l), linkButton(l, ActionQR, "QR code"))
+	add(!hasEnded(l) && l.CanManage, linkButton(l, ActionArchive, "Archive").WithConfirm(question))
 	return buttons
+}
+
+func hasEnded(l *link.Link) bool { return l.Status == link.Archived || l.Status == link.Expired }
+
+func (r Renderer) canPost(l *link.Link) bool {
+	return r.CanShare && !hasEnded(l) && !r.leadsToBlocked(l)
+}
+
+func (r Renderer) leadsToBlocked(l *link.Link) bool {
+	return !l.DestinationHidden && r.IsBlocked(l.URL)
 }
 
 // details is the small print under a link.
 func (r Renderer) details(l *link.Link) slack.Block {
-	parts := []markup{status(l), r.blockedNotice(l), plural(l.Clicks, "click")}
+	parts := []markup{status(l), r.blockedNotice(l), escape(l.Sharing.Label()), plural(l.Clicks, "click")}
 	add := func(applies bool, part markup) {
 		if applies {
 			parts = append(parts, part)
@@ -76,7 +108,7 @@ func (r Renderer) details(l *link.Link) slack.Block {
 		elements = append(elements, plain("Tags: "+truncate(strings.Join(l.Tags, ", "), 200)))
 	}
 	if l.Owner.ID != r.UserID {
-		elements = append(elements, plain("Owned by "+truncate(l.Owner.Name, 100)))
+		elements = append(elements, plain("Owned by "+ownerName(l)))
 	}
 	return slack.NewContextBlock("", elements...)
 }
@@ -84,7 +116,7 @@ func (r Renderer) details(l *link.Link) slack.Block {
 // blockedNotice tells which of a link's destinations an admin has blocked. It is empty when there are none.
 func (r Renderer) blockedNotice(l *link.Link) markup {
 	var notices []markup
-	if r.IsBlocked(l.URL) {
+	if r.leadsToBlocked(l) {
 		notices = append(notices, "*Destination blocked by an admin*")
 	}
 	var rules int64
@@ -156,7 +188,7 @@ func (r Renderer) Shortened(urls []string, results []link.Result) Page {
 		page.summary = joinLines(page.summary, shortLink(l.ShortURL))
 		expiry = r.expiry(l)
 		page.add(
-			sectionWithButton(joinDots(boldLink(l.ShortURL), existed), linkButton(l, ActionShow, "Open")),
+			sectionWithButton(joinDots(boldLink(l.ShortURL), sharedLabel(l), existed), linkButton(l, ActionShow, "Open")),
 			plainFootnote("→ "+abbreviateURL(l.URL, 50)))
 	}
 	if expiry != "" {
@@ -179,7 +211,7 @@ func QR(l *link.Link, reachable bool) Page {
 	return page
 }
 
-// PendingEdit is a change of destination that waits for its owner to press a button.
+// PendingEdit is a change of destination that waits for the press of a button.
 type PendingEdit struct {
 	// ID is what the button carries in place of the change, which may be too long for it and may hold a password.
 	ID  string
@@ -190,9 +222,12 @@ type PendingEdit struct {
 	AskedAgain bool
 }
 
-// ConfirmEdit asks the owner of l whether it should lead somewhere else.
+// ConfirmEdit asks someone who may edit l whether it should lead somewhere else.
 func (r Renderer) ConfirmEdit(l *link.Link, edit PendingEdit) Page {
 	heading := markup("You already have a link with that name. Change it?")
+	if l.Owner.ID != r.UserID {
+		heading = "You may edit that link, and its owner is told if you do. Change it?"
+	}
 	if edit.AskedAgain {
 		heading = "This link was changed after I asked, so I left it alone. Change it all the same?"
 	}
@@ -200,10 +235,14 @@ func (r Renderer) ConfirmEdit(l *link.Link, edit PendingEdit) Page {
 	if edit.WithSettings {
 		rest = "The options that you typed are applied too. " + rest
 	}
-	confirm := Button{Action: ActionConfirm, Link: l.ID(), EditID: edit.ID}.element("Change its destination")
+	label := "Change its destination"
+	if edit.URL == l.URL {
+		label = "Apply the options"
+	}
+	confirm := Button{Action: ActionConfirm, Link: l.ID(), EditID: edit.ID}.element(label)
 	return Page{title: "Short link", summary: heading, blocks: []slack.Block{
 		section(joinLines(heading, boldLink(l.ShortURL))),
-		richText(richTextWords("Now: "), r.destination(l.URL), richTextWords("\nNew: "), r.destination(edit.URL)),
+		richText(richTextWords("Now: "), r.destinationOf(l), richTextWords("\nNew: "), r.destination(edit.URL)),
 		r.details(l),
 		footnote(rest),
 		buttonRow(confirm.WithStyle(slack.StylePrimary),

@@ -10,7 +10,9 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"linkfold/internal/domain"
 	"linkfold/internal/link"
+	"linkfold/internal/sharing"
 )
 
 // The inputs of the form that are not options of a link. Where a fault.Error can name one, it is spelled alike.
@@ -24,7 +26,11 @@ const (
 	FieldShare      link.Field = "share"
 	FieldNew        link.Field = "forceNew"
 	FieldUnlock     link.Field = "unlock"
+	FieldReclaim    link.Field = "reclaimAlias"
 )
+
+// ReclaimLabel is the label of FieldReclaim.
+const ReclaimLabel = "Take up a deleted link's alias"
 
 // maxSelect is Block Kit's limit on a menu.
 const maxSelect = 100
@@ -37,7 +43,8 @@ func ReadForm(state slack.ViewState) Values {
 	values := Values{}
 	for field, inputs := range state.Values {
 		input := inputs[field]
-		values[link.Field(field)] = input.Value + input.SelectedOption.Value + input.SelectedConversation
+		values[link.Field(field)] = input.Value + input.SelectedOption.Value + input.SelectedConversation +
+			input.SelectedUser
 		for _, checkbox := range input.SelectedOptions {
 			values[link.Field(checkbox.Value)] = link.On
 		}
@@ -47,18 +54,21 @@ func ReadForm(state slack.ViewState) Values {
 
 // InputFor picks the input beside which a field's mistake is shown. Slack drops one for an input that the form lacks.
 func (v Values) InputFor(field link.Field) link.Field {
-	if sw, ok := link.SwitchOf(field); ok && sw.Choices == nil {
-		return fieldCheckboxes
+	if _, isSwitch := link.SwitchOf(field); isSwitch || field == FieldReclaim {
+		field = fieldCheckboxes
 	}
-	if _, shown := v[field]; shown {
-		return field
+	for _, input := range []link.Field{field, link.FieldURL, link.FieldTitle} {
+		if _, shown := v[input]; shown {
+			return input
+		}
 	}
-	return link.FieldURL
+	return FieldRecipient
 }
 
 // FormValues writes a link's options as they would be typed. It leaves out those that are too long for an input.
 func (r Renderer) FormValues(s link.Settings) Values {
 	values := Values{link.FieldURL: s.URL, link.FieldTitle: s.Title, link.FieldTags: link.JoinTags(s.Tags)}
+	values[link.FieldSharing] = s.Sharing.String()
 	times := map[link.Field]time.Time{link.FieldExpiresAt: s.ExpiresAt, link.FieldActiveFrom: s.ActiveFrom}
 	for field, at := range times {
 		if !at.IsZero() {
@@ -84,8 +94,12 @@ type Form struct {
 	// Editing is the short URL of the link, or empty for a new one.
 	Editing     string
 	HasPassword bool
+	// Colleague keeps an edit to the title, the tags and, unless DestinationHidden is set, the destination.
+	Colleague, DestinationHidden bool
+	// Giving makes it the form that gives the link away.
+	Giving bool
 	// Domains are those to choose from, the default first.
-	Domains []string
+	Domains []domain.Domain
 	Values  Values
 	// Problems are shown on top, when they came too late to stand beside their fields.
 	Problems []string
@@ -95,6 +109,9 @@ type Form struct {
 
 // Form draws a form.
 func (r Renderer) Form(f Form) Page {
+	if f.Giving {
+		return f.giveForm()
+	}
 	page := Page{title: "Shorten a link", submit: "Shorten", state: f.State}
 	page.add(Problem(f.Problems...).blocks...)
 	url := f.input(link.FieldURL, "Long URL", "https://example.com/page", "")
@@ -105,36 +122,40 @@ func (r Renderer) Form(f Form) Page {
 		page.add(url, f.input(FieldAlias, "Alias", "launch",
 			"The end of the short link. It can never be changed. Leave it empty for a generated code."))
 		if len(f.Domains) > 1 {
-			page.add(f.menu(FieldDomain, "Domain", f.Domains))
+			page.add(f.domainMenu())
 		}
 		boxes = append(boxes, checkbox(FieldShare, "Share it", "Posts the short link in the conversation below."))
 		boxes = append(boxes, checkbox(FieldNew, "Make a separate link", "Even if you already have one to this page."))
+		boxes = append(boxes, checkbox(FieldReclaim, ReclaimLabel, "Only if the link was yours, or you are an admin."))
 	} else {
 		page.title, page.submit = "Edit link", "Save"
 		url.Hint = plain("Leave it empty to keep the present destination.")
-		page.add(section(boldLink(f.Editing)), url)
+		page.add(section(boldLink(f.Editing)))
+		if f.DestinationHidden {
+			page.add(plainSection(hiddenDestination))
+		} else {
+			page.add(url)
+		}
 		if f.HasPassword {
 			password = f.input(link.FieldPassword, "New password", "Keep the present one", "")
 			boxes = append(boxes, checkbox(FieldUnlock, "Remove the password", "Anyone with the link can then open it."))
 		}
 	}
+	page.add(f.input(link.FieldTitle, "Title", "Q3 plan", ""), f.input(link.FieldTags, "Tags", "launch, newsletter", ""))
+	if f.Colleague {
+		page.add(footnote("This is a colleague's link. Its owner is told of your change."))
+		return page
+	}
 	zone := " Times are in " + r.Now.Location().String() + "."
 	page.add(
-		f.input(link.FieldTitle, "Title", "Q3 plan", ""),
-		f.input(link.FieldTags, "Tags", "launch, newsletter", ""),
+		f.sharingMenu(),
 		f.input(link.FieldExpiresAt, "Expires", "Never", "Such as 7d, tomorrow, friday 17:00 or 2031-03-04."+zone),
 		f.input(link.FieldActiveFrom, "Starts", "Now", "The link does not work before this."+zone),
 		f.input(link.FieldMaxClicks, "Click limit", "None", "The link ends after this many clicks."),
 		password,
 	)
 	for _, sw := range link.AllSwitches() {
-		if sw.Choices == nil {
-			boxes = append(boxes, checkbox(sw.Field, sw.FormLabel, sw.ShortHelp))
-		} else {
-			menu := f.menu(sw.Field, sw.FormLabel, sw.Choices)
-			menu.Hint = plain(sw.ShortHelp)
-			page.add(menu)
-		}
+		boxes = append(boxes, checkbox(sw.Field, sw.FormLabel, sw.ShortHelp))
 	}
 	page.add(f.checkboxes(boxes))
 	if f.Editing == "" {
@@ -168,17 +189,42 @@ func (f Form) input(field link.Field, label, placeholder, hint string) *slack.In
 	return block
 }
 
-// menu is a choice that starts at the field's value, or else at the first. If the choices are too many or too long
-// for a menu, it is a text input.
-func (f Form) menu(field link.Field, label string, choices []string) *slack.InputBlock {
-	if len(choices) > maxSelect || slices.ContainsFunc(choices, func(name string) bool { return len(name) > 75 }) {
-		return f.input(field, label, truncate(choices[0], 150), "")
+// domainMenu is a text input if the domains are too many or too long for a menu.
+func (f Form) domainMenu() *slack.InputBlock {
+	isLong := func(d domain.Domain) bool { return len(d.Name) > 75 }
+	if len(f.Domains) > maxSelect || slices.ContainsFunc(f.Domains, isLong) {
+		return f.input(FieldDomain, "Domain", truncate(f.Domains[0].Name, 150), "")
 	}
-	menu := slack.NewOptionsSelectBlockElement(slack.OptTypeStatic, nil, string(field))
-	for i, choice := range choices {
-		option := slack.NewOptionBlockObject(choice, plain(choice), nil)
-		menu.Options = append(menu.Options, option)
-		if i == 0 || strings.EqualFold(choice, f.Values[field]) {
+	var options []*slack.OptionBlockObject
+	for _, d := range f.Domains {
+		options = append(options, slack.NewOptionBlockObject(d.Name, plain(d.Name), nil))
+	}
+	return f.menu(FieldDomain, "Domain", options)
+}
+
+// sharingMenu starts a new link at its domain's default, which it names if all domains have the same.
+func (f Form) sharingMenu() *slack.InputBlock {
+	var options []*slack.OptionBlockObject
+	if f.Editing == "" {
+		label, usual := "The domain's default", f.Domains[0].DefaultSharing
+		if !slices.ContainsFunc(f.Domains, func(d domain.Domain) bool { return d.DefaultSharing != usual }) {
+			label = usual.Label() + " (the default)"
+		}
+		options = append(options, slack.NewOptionBlockObject("default", plain(label), nil))
+	}
+	for _, level := range sharing.Levels() {
+		options = append(options, slack.NewOptionBlockObject(level.String(), plain(level.Label()), nil))
+	}
+	menu := f.menu(link.FieldSharing, "Sharing", options)
+	menu.Hint = plain("Whether colleagues can find the link, and change its destination, title and tags.")
+	return menu
+}
+
+// menu is a choice that starts at the field's value, or else at the first.
+func (f Form) menu(field link.Field, label string, options []*slack.OptionBlockObject) *slack.InputBlock {
+	menu := slack.NewOptionsSelectBlockElement(slack.OptTypeStatic, nil, string(field), options...)
+	for i, option := range options {
+		if i == 0 || strings.EqualFold(option.Value, f.Values[field]) {
 			menu.InitialOption = option
 		}
 	}

@@ -1,7 +1,7 @@
 package view
 
 import (
-	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -15,8 +15,12 @@ const (
 	HomeSize = 20
 )
 
-// List shows a page of links as a message. archivedToo says that the same search also finds archived ones.
-func (r Renderer) List(listing Listing, page link.Page, archivedToo bool) Page {
+// SearchInput is the action ID of the Home tab's search box.
+const SearchInput = "search"
+
+// List shows a page of links as a message. team has the colleagues' links that the same search finds, and archivedToo
+// says that it also finds archived ones.
+func (r Renderer) List(listing Listing, page, team link.Page, archivedToo bool) Page {
 	heading, none := markup("Your links"), "You have no links yet. Make one with "+code(r.Command+" URL")+"."
 	search := code(listing.Search)
 	switch {
@@ -30,73 +34,151 @@ func (r Renderer) List(listing Listing, page link.Page, archivedToo bool) Page {
 	case archivedToo:
 		none = "All your links are archived."
 	}
-	blocks := append([]slack.Block{section("*" + heading + "*")}, r.entries(page)...)
-	if len(page.Links) == 0 {
-		blocks = []slack.Block{section(none)}
+	list := Page{title: "Links", summary: summaryOf("Your links", slices.Concat(page.Links, team.Links))}
+	if len(page.Links) > 0 {
+		list.add(section("*" + heading + "*"))
+		list.add(r.entries(page.Links)...)
+	} else if len(team.Links) == 0 {
+		list.add(section(none))
+	}
+	if len(team.Links) > 0 {
+		list.add(section("*Colleagues' links that match " + search + "*"))
+		list.add(r.entries(team.Links)...)
 	}
 	buttons := pagingButtons(ActionList, listing, page)
 	if archivedToo {
 		archived := Button{Action: ActionList, Listing: Listing{Search: listing.Search, Archived: true}}
 		buttons = append(buttons, pageButton(archived, "Show archived links"))
 	}
-	switch {
-	case len(buttons) == 0:
-	case listing.FitsButton():
-		blocks = append(blocks, buttonRow(buttons...))
-	default:
-		blocks = append(blocks, section("More links match. Search for a few words to page through them."))
+	directory := Button{Action: ActionList, Listing: Listing{Search: listing.Search, Team: true}}
+	if team.HasNext {
+		buttons = append(buttons, pageButton(directory, "All of the team's that match"))
+	} else if listing.Search == "" {
+		buttons = append(buttons, pageButton(directory, "Team directory"))
 	}
-	summary := markup("Your links")
-	for _, l := range page.Links {
-		summary = joinLines(summary, escape(truncate(l.ShortURL, 300)))
-	}
-	return Page{title: "Links", summary: summary, blocks: blocks}
+	list.add(pagingRow(listing, buttons)...)
+	return list
 }
 
-// Home shows a page of the user's links as the Home tab.
-func (r Renderer) Home(listing Listing, page link.Page) Page {
-	order := cmp.Or(listing.Order, link.Newest)
-	tab := func(label string, to Listing, current bool) *slack.ButtonBlockElement {
+// Directory shows a page of the team's links as a message.
+func (r Renderer) Directory(listing Listing, page link.Page) Page {
+	directory := Page{title: "Team directory", summary: summaryOf("The team's links", page.Links)}
+	directory.add(r.directory(ActionList, listing, page)...)
+	return directory
+}
+
+func (r Renderer) directory(action Action, listing Listing, page link.Page) []slack.Block {
+	heading := markup("*The team's links, most used first*")
+	search := code(listing.Search)
+	switch {
+	case listing.Search != "" && len(page.Links) == 0:
+		heading = "No link of the team's has " + search + " in its code, title, tags or destination."
+	case listing.Search != "":
+		heading = "*The team's links that match " + search + "*"
+	case len(page.Links) == 0:
+		heading = "Nobody has shared a link with the team yet. Be the first: " + code(r.Command+" URL as wiki team") + "."
+	}
+	paging := pagingRow(listing, pagingButtons(action, listing, page))
+	return slices.Concat([]slack.Block{section(heading)}, r.entries(page.Links), paging)
+}
+
+func summaryOf(heading markup, links []*link.Link) markup {
+	for _, l := range links[:min(len(links), ListSize)] {
+		heading = joinLines(heading, escape(truncate(l.ShortURL, 300)))
+	}
+	return heading
+}
+
+// Home shows a page of links as the Home tab, and below it the team's links of mostUsed.
+func (r Renderer) Home(listing Listing, page link.Page, mostUsed []*link.Link) Page {
+	tab := func(label string, to Listing) *slack.ButtonBlockElement {
+		current := to == Listing{Order: listing.Order, Archived: listing.Archived, Team: listing.Team}
 		return tabButton(Button{Action: ActionHome, Listing: to}, label, current)
 	}
-	blocks := []slack.Block{
-		slack.NewHeaderBlock(plain("Your short links")),
+	header := "Your short links"
+	if listing.Team {
+		header = "Team directory"
+	}
+	home := Page{blocks: []slack.Block{
+		slack.NewHeaderBlock(plain(header)),
 		sectionWithButton("Type "+code(r.Command+" URL")+" in any conversation, or "+code(r.Command+" help")+" for more.",
 			Button{Action: ActionCreate}.element("Shorten a link").WithStyle(slack.StylePrimary)),
 		buttonRow(
-			tab("Newest", Listing{}, !listing.Archived && order == link.Newest),
-			tab("Most clicked", Listing{Order: link.MostClicked}, order == link.MostClicked),
-			tab("Archived", Listing{Archived: true}, listing.Archived),
+			tab("Team directory", Listing{Team: true}),
+			tab("Newest", Listing{}),
+			tab("Most clicked", Listing{Order: link.MostClicked}),
+			tab("Archived", Listing{Archived: true}),
 			Button{Action: ActionStats}.element("Statistics"),
 		),
 		slack.NewDividerBlock(),
+	}}
+	if listing.Team {
+		home.add(searchBox(listing.Search))
+		home.add(r.directory(ActionHome, listing, page)...)
+		return home
 	}
 	if len(page.Links) == 0 {
-		blocks = append(blocks, section("No links here yet."))
+		home.add(section("No links here yet."))
 	}
-	blocks = append(blocks, r.entries(page)...)
-	if buttons := pagingButtons(ActionHome, listing, page); len(buttons) > 0 {
-		blocks = append(blocks, buttonRow(buttons...))
+	home.add(r.entries(page.Links)...)
+	home.add(pagingRow(listing, pagingButtons(ActionHome, listing, page))...)
+	if len(mostUsed) > 0 {
+		home.add(slack.NewDividerBlock())
 	}
-	return Page{blocks: blocks}
+	return home.Append(r.group("Most used by the team", mostUsed))
 }
 
-func (r Renderer) entries(page link.Page) []slack.Block {
+// searchBox sends its text when Enter is pressed.
+func searchBox(search string) slack.Block {
+	const maxLength = 500
+	input := slack.NewPlainTextInputBlockElement(plain("A name, title, tag or destination"), SearchInput)
+	input.InitialValue, input.MaxLength = truncate(search, maxLength), maxLength
+	return slack.NewInputBlock("", plain("Search the team's links"), nil, input).WithDispatchAction(true)
+}
+
+func (r Renderer) entries(links []*link.Link) []slack.Block {
 	var blocks []slack.Block
-	for _, l := range page.Links {
+	for _, l := range links {
 		state := status(l)
 		if state == "" && !l.ExpiresAt.IsZero() {
 			state = "expires in " + formatDuration(l.ExpiresAt.Sub(r.Now))
 		}
-		line := joinDots(boldLink(l.ShortURL), plural(l.Clicks, "click"), state, r.blockedNotice(l))
-		blocks = append(blocks, sectionWithButton(line, linkButton(l, ActionShow, "Open")), titleAndDestination(l))
+		line := joinDots(boldLink(l.ShortURL), plural(l.Clicks, "click"), sharedLabel(l), state, r.blockedNotice(l))
+		blocks = append(blocks, sectionWithButton(line, linkButton(l, ActionShow, "Open")), r.titleAndDestination(l))
 	}
 	return blocks
 }
 
-// titleAndDestination is one short line by which an owner knows a link.
-func titleAndDestination(l *link.Link) slack.Block {
-	return plainFootnote(strings.TrimSpace(truncate(l.Title, 60) + " → " + abbreviateURL(l.URL, 50)))
+// sharedLabel is empty for a private link.
+func sharedLabel(l *link.Link) markup {
+	if !l.Sharing.IsShared() {
+		return ""
+	}
+	return escape(l.Sharing.Label())
+}
+
+// titleAndDestination is one short line by which the user knows a link, with its owner if that is somebody else.
+func (r Renderer) titleAndDestination(l *link.Link) slack.Block {
+	destination := abbreviateURL(l.URL, 50)
+	if l.DestinationHidden {
+		destination = hiddenDestination
+	}
+	elements := []slack.MixedElement{plain(strings.TrimSpace(truncate(l.Title, 60) + " → " + destination))}
+	if l.Owner.ID != r.UserID {
+		elements = append(elements, plain("Owned by "+ownerName(l)))
+	}
+	return slack.NewContextBlock("", elements...)
+}
+
+// pagingRow holds the buttons under a list, unless its search is too long for them.
+func pagingRow(listing Listing, buttons []*slack.ButtonBlockElement) []slack.Block {
+	switch {
+	case len(buttons) == 0:
+		return nil
+	case listing.FitsButton():
+		return []slack.Block{buttonRow(buttons...)}
+	}
+	return []slack.Block{section("More links match. Search for a few words to page through them.")}
 }
 
 func pagingButtons(action Action, listing Listing, page link.Page) (buttons []*slack.ButtonBlockElement) {
@@ -124,7 +206,7 @@ func (r Renderer) Reminder(links []*link.Link, total int) Page {
 		extend := Button{Action: ActionExtend, Link: l.ID(), Until: later.Unix()}.element("Extend by 30 days")
 		page.add(
 			section(joinLines(joinDots(boldLink(l.ShortURL), plural(l.Clicks, "click"), r.blockedNotice(l)), r.expiry(l))),
-			titleAndDestination(l),
+			r.titleAndDestination(l),
 			buttonRow(extend, linkButton(l, ActionReschedule, "Choose a day")))
 	}
 	if rest := total - len(links); rest > 0 {

@@ -19,6 +19,8 @@ type Renderer struct {
 	UserID int64
 	// CanShare is set where there is a conversation to post in.
 	CanShare bool
+	// HasForms is set where forms can be opened.
+	HasForms bool
 	// IsBlocked reports whether an admin has blocked a destination.
 	IsBlocked func(destination string) bool
 }

@@ -19,7 +19,7 @@ func Shared(slackUserID string, previews []Preview) Page {
 	for _, p := range previews {
 		description := p.Description()
 		if len(previews) > 1 && p.Outcome == link.Redirect {
-			description = []slack.Block{plainFootnote("→ " + abbreviateURL(p.Destination, 50))}
+			description = []slack.Block{plainFootnote("→ " + abbreviateURL(p.Location, 50))}
 		}
 		page.summary = joinLines(page.summary, shortLink(p.ShortURL))
 		page.add(section(boldLink(p.ShortURL)))
@@ -38,7 +38,7 @@ func (p Preview) Description() []slack.Block {
 		if p.Title != "" {
 			blocks = append(blocks, plainSection(truncate(p.Title, 200)))
 		}
-		blocks = append(blocks, plainFootnote("→ "+abbreviateURL(p.Destination, 120)))
+		blocks = append(blocks, plainFootnote("→ "+abbreviateURL(p.Location, 120)))
 		if p.Varies {
 			blocks = append(blocks, footnote("Some visitors are sent elsewhere."))
 		}
@@ -47,6 +47,8 @@ func (p Preview) Description() []slack.Block {
 		return []slack.Block{section("🔒 This link asks for a password.")}
 	case link.NeedsConfirmation:
 		return []slack.Block{section("This link can be opened only a limited number of times.")}
+	case link.NeedsSignIn:
+		return []slack.Block{section("🔒 This link is for staff, who sign in to open it.")}
 	case link.Gone, link.Blocked:
 		return []slack.Block{section("This link no longer works.")}
 	default:

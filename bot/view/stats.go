@@ -27,7 +27,9 @@ func (r Renderer) Stats(l *link.Link, period grammar.Period, interval stats.Inte
 	var total markup
 	if l != nil {
 		subject, button.Link, total = shortLink(l.ShortURL), l.ID(), plural(l.Clicks, "click")+" in all"
-		page.blocks = []slack.Block{section(joinDots("*"+subject+"*", status(l), r.blockedNotice(l))), titleAndDestination(l)}
+		page.blocks = []slack.Block{
+			section(joinDots("*"+subject+"*", status(l), r.blockedNotice(l))), r.titleAndDestination(l),
+		}
 	}
 	during := " " + periodName(period)
 	page.summary = plural(report.Clicks, "click") + during + " on " + subject

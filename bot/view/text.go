@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/slack-go/slack"
+
+	"linkfold/bot/grammar"
 )
 
 // Slack's mrkdwn has no way to escape "*", "_", "~", "`" or an emoji's name. So titles, tags, names and destinations
@@ -63,10 +65,10 @@ func abbreviateURL(destination string, most int) string {
 	return oneLine(truncate(host, 270) + truncate(strings.TrimSuffix("/"+path, "/"), most))
 }
 
-// destination links to a URL that fits a message and is not blocked, and else only shows its start.
+// destination links to a URL that fits a message, is whole and is not blocked, and else only shows its start.
 func (r Renderer) destination(url string) slack.RichTextSectionElement {
 	label := abbreviateURL(url, 90)
-	if len(url) > maxLinkedBytes || !strings.HasPrefix(url, "http") || r.IsBlocked(url) {
+	if len(url) > maxLinkedBytes || !strings.HasPrefix(url, "http") || grammar.HasPlaceholder(url) || r.IsBlocked(url) {
 		return richTextWords(label)
 	}
 	return slack.NewRichTextSectionLinkElement(url, label, nil)

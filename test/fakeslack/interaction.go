@@ -37,11 +37,32 @@ func (p *Person) Press(post Post, label string) {
 	if i < 0 {
 		s.t.Fatalf("there is no button %q in %s", label, post)
 	}
+	p.act(post, object{
+		"type": "button", "action_id": buttons[i].ActionID, "value": buttons[i].Value,
+		"text": object{"type": "plain_text", "text": label},
+	})
+}
+
+// Enter types text into the first input of a view that sends its text by itself, and presses Enter.
+func (p *Person) Enter(post Post, text string) {
+	p.slack.t.Helper()
+	i := slices.IndexFunc(post.Blocks, func(block Node) bool { return block.DispatchAction })
+	if i < 0 {
+		p.slack.t.Fatalf("there is no input to enter text in, in %s", post)
+	}
+	action := object{"type": "plain_text_input", "action_id": post.Blocks[i].Element.ActionID, "value": nil}
+	if text != "" {
+		action["value"] = withEmojiNames(text)
+	}
+	p.act(post, action)
+}
+
+func (p *Person) act(post Post, action object) {
+	s := p.slack
+	s.t.Helper()
 	request, inView := p.interaction("block_actions"), post.Kind == Modal || post.Kind == Home
-	request["actions"] = []object{{
-		"type": "button", "block_id": "b1", "action_id": buttons[i].ActionID, "value": buttons[i].Value,
-		"text": object{"type": "plain_text", "text": label}, "action_ts": "1700000000.000200",
-	}}
+	action["block_id"], action["action_ts"] = "b1", "1700000000.000200"
+	request["actions"] = []object{action}
 	if inView {
 		request["container"], request["view"] = object{"type": "view", "view_id": post.via}, viewOf(post)
 	} else {
@@ -162,6 +183,8 @@ func stateOf(block Node, typed, unused map[string]string, currentConversation st
 		state["selected_options"] = ticked
 	case "static_select":
 		state["selected_option"] = object{"value": valueOf(block.BlockID, element.InitialOption.Value)}
+	case "users_select":
+		state["selected_user"] = valueOf(block.BlockID, element.InitialUser)
 	case "conversations_select":
 		initial := element.InitialConversation
 		if element.DefaultToConversation {

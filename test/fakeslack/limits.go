@@ -33,7 +33,8 @@ func Check(p Post) []string {
 	c.require(len(p.Blocks) <= mostBlocks, "%d blocks", len(p.Blocks))
 	c.unique("block_id", p.Blocks, func(n Node) string { return n.BlockID })
 	for _, block := range p.Blocks {
-		c.require(block.Type != "input" || p.Submit != nil, "an input without submit")
+		c.require(block.Type != "input" || p.Submit != nil || p.Kind == Home && block.DispatchAction,
+			"an input that cannot be sent")
 		known := []string{"section", "context", "actions", "divider", "header", "image", "input", "rich_text"}
 		c.require(slices.Contains(known, block.Type), "a block of type %q", block.Type)
 		c.require(block.Type != "rich_text" || p.Kind != Unfurl, "rich text in an unfurl")

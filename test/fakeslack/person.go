@@ -17,6 +17,8 @@ type Person struct {
 	Guest      bool
 	// Stranger marks a member of another organisation in a shared channel.
 	Stranger bool
+	// Bot marks the user of another app.
+	Bot bool
 
 	slack *Slack
 }
@@ -28,13 +30,16 @@ func (s *Slack) Person(name string) *Person {
 	return p
 }
 
+// Mention is how Slack sends this person's name in a command.
+func (p *Person) Mention() string { return "<@" + p.ID + "|" + p.Name + ">" }
+
 // Change alters a person whom the app may be asking about.
 func (p *Person) Change(change func(*Person)) { p.slack.locked(func() { change(p) }) }
 
 func (p *Person) profile() object {
 	user := object{
 		"id": p.ID, "team_id": p.Team, "name": p.Name, "real_name": p.Name, "tz": p.Zone,
-		"is_restricted": p.Guest, "is_stranger": p.Stranger,
+		"is_restricted": p.Guest, "is_stranger": p.Stranger, "is_bot": p.Bot,
 	}
 	if p.Enterprise != "" && !p.Stranger {
 		user["enterprise_user"] = object{"id": p.ID, "enterprise_id": p.Enterprise, "teams": []string{p.Team}}

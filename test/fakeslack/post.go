@@ -87,6 +87,8 @@ type Node struct {
 	InitialConversation   string `json:"initial_conversation"`
 	DefaultToConversation bool   `json:"default_to_current_conversation"`
 	ResponseURLEnabled    bool   `json:"response_url_enabled"`
+	InitialUser           string `json:"initial_user"`
+	DispatchAction        bool   `json:"dispatch_action"`
 }
 
 // Content is the "text" of a Node: a string in a text object, and elsewhere a text object.
