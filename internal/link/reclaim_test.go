@@ -3,7 +3,7 @@ package link_test
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"sync/atomic"
 	"testing"
 
 	"linkfold/internal/account"
@@ -179,28 +179,47 @@ func TestAnEditOfTheDeletedLinkDoesNotReachTheNewOne(t *testing.T) {
 
 func TestRacingReclaimsGiveOneLink(t *testing.T) {
 	t.Parallel()
+	const aliases, racers = 8, 4
 	nodes, ctx := coretest.TwoNodes(t), t.Context()
 	admin := nodes[0].Admin
-	for round := range 12 {
-		draft := reclaiming(fmt.Sprint("race", round))
-		createDeleted(t, nodes[0], admin, link.Draft{Alias: draft.Alias})
-		if round%2 == 1 {
-			draft.IdempotencyKey = draft.Alias
+	var drafts [aliases]link.Draft
+	for i := range drafts {
+		drafts[i] = reclaiming(fmt.Sprint("race", i))
+		createDeleted(t, nodes[0], admin, link.Draft{Alias: drafts[i].Alias})
+		if i%2 == 1 {
+			drafts[i].IdempotencyKey = drafts[i].Alias
 		}
-		var made [6]bool
-		expect.AtOnce(len(made), func(i int) {
-			l, created, err := nodes[i%2].Links.Create(ctx, admin, draft)
-			if created {
-				_, err = nodes[i%2].Links.Archive(ctx, admin, l.Key)
-			}
-			if err != nil && (draft.IdempotencyKey != "" || !fault.Is(err, fault.AliasTaken)) {
-				t.Errorf("round %d: %v", round, err)
-			}
-			made[i] = created
-		})
-		expect.Equal(t, "the winners", len(slices.DeleteFunc(made[:], func(created bool) bool { return !created })), 1)
 	}
-	expect.Equal(t, "the live links", expect.Value(nodes[0].Links.Count(ctx, admin, link.Filter{})), 0)
+	var winners [aliases]atomic.Int32
+	expect.AtOnce(aliases*racers, func(i int) {
+		draft := drafts[i/racers]
+		_, created, err := nodes[i%2].Links.Create(ctx, admin, draft)
+		if created {
+			winners[i/racers].Add(1)
+		}
+		if err != nil && (draft.IdempotencyKey != "" || !fault.Is(err, fault.AliasTaken)) {
+			t.Errorf("%s: %v", draft.Alias, err)
+		}
+	})
+	for i := range winners {
+		expect.Equal(t, "the winners", winners[i].Load(), 1)
+	}
+}
+
+func TestTheLoserOfARaceIsStoppedAfterTheWinnerIsArchivedOrDeleted(t *testing.T) {
+	t.Parallel()
+	core, ctx := coretest.Start(t), t.Context()
+	createDeleted(t, core, core.Admin, link.Draft{Alias: "wiki"})
+	winner := core.Create(core.Admin, reclaiming("wiki"))
+	// The loser read the code when the winner did.
+	lose := func(tx link.Tx) error {
+		return tx.Reclaim(ctx, link.CodePast{Key: winner.Key, LastVersion: winner.FirstVersion})
+	}
+	expect.Value(core.Links.Archive(ctx, core.Admin, winner.Key))
+	expect.Equal(t, "stopped by the archived link", errors.Is(core.Store.Transact(ctx, lose), link.ErrConflict), true)
+	coretest.Refused(t, core.CreateErr(core.Admin, reclaiming("wiki")), fault.AliasTaken, "it is archived")
+	expect.NoError(t, core.Links.Delete(ctx, core.Admin, winner.Key))
+	expect.Equal(t, "stopped by the deleted link", errors.Is(core.Store.Transact(ctx, lose), link.ErrConflict), true)
 }
 
 func TestOfTwinReclaimsTheFirstWinsAndOtherNodesFollow(t *testing.T) {

@@ -121,7 +121,9 @@ func compareMatches(a, b match) int {
 }
 
 // nearestKeys returns the best matches among keys, in order. It holds no more than limit of them at a time.
-func (s *Service) nearestKeys(ctx context.Context, userID int64, keys []Key, typed typedName, limit int) ([]Key, error) {
+func (s *Service) nearestKeys(
+	ctx context.Context, userID int64, keys []Key, typed typedName, limit int,
+) ([]Key, error) {
 	var best []match
 	now := s.config.Now()
 	err := s.config.Store.EachCandidate(ctx, userID, keys, func(c Candidate) {

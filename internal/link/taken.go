@@ -10,6 +10,7 @@ import (
 
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
+	"linkfold/internal/wait"
 )
 
 // maxReclaimRounds bounds how often an input starts over because another took its deleted code first.
@@ -37,6 +38,7 @@ func (s *Service) settleTaken(ctx context.Context, batch []*newLink) {
 	for _, n := range taken {
 		n.result = Result{}
 	}
+	hasReclaimed := false
 	for round := 0; len(taken) > 0 && round < maxReclaimRounds; round++ {
 		failure := s.failTaken(ctx, taken)
 		for _, n := range unanswered(taken) {
@@ -46,7 +48,7 @@ func (s *Service) settleTaken(ctx context.Context, batch []*newLink) {
 			}
 			switch {
 			case err == nil:
-				n.result = Result{Link: n.link, Created: true}
+				n.result, hasReclaimed = Result{Link: n.link, Created: true}, true
 			case !errors.Is(err, ErrConflict):
 				n.fail(err)
 			}
@@ -55,6 +57,10 @@ func (s *Service) settleTaken(ctx context.Context, batch []*newLink) {
 	}
 	for _, n := range taken {
 		n.fail(CodeInUse(n.link))
+	}
+	if hasReclaimed {
+		// Other nodes answer 410 from their caches until they have read the change log, which they do within this time.
+		wait.Sleep(ctx, NestLease)
 	}
 }
 
