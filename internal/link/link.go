@@ -82,7 +82,7 @@ type Internal struct {
 	FirstVersion int
 	// ImportedWithoutCode tells a code that an import had generated from one that it brought.
 	ImportedWithoutCode bool
-	Digest  Digest
+	Digest              Digest
 	// EndsAt is when the link expires or was used up, whichever is first. The archive job goes by it.
 	EndsAt time.Time
 	// ArchivedByJob stands in for a history row, which the job has no time to write.
