@@ -27,13 +27,21 @@ func (s *Service) checkedLocation(ctx context.Context, location, via string) str
 	if !s.chainEnds(ctx, location, via) {
 		return ""
 	}
-	// The base URL may have changed since the link was stored, and the former one may no longer lead here.
-	home, _ := s.config.Domains.Arrival(location, via)
-	u := webaddr.Split(location)
-	if home != nil && home.IsDefault() && u.Host != home.Name && !strings.EqualFold(u.Host, via) {
-		return home.URL + u.Rest
+	return s.AtBaseURL(location, via)
+}
+
+// AtBaseURL moves an address on a former base URL, which may no longer lead here, to the present one. It returns any
+// other as it is. via is the Host of a visit, or empty.
+func (s *Service) AtBaseURL(address, via string) string {
+	home, _ := s.config.Domains.Arrival(address, via)
+	if home == nil || !home.IsDefault() {
+		return address
 	}
-	return location
+	u := webaddr.Split(address)
+	if u.Host == home.Name || strings.EqualFold(u.Host, via) {
+		return address
+	}
+	return home.URL + u.Rest
 }
 
 // chainEnds reports whether every way on from a short link leaves the short links within maxChain lookups.

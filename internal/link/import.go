@@ -222,7 +222,10 @@ func (s *Service) importResults(
 	links, err := s.GetMany(ctx, actor, keys)
 	for i, l := range links {
 		n := batch[taken[i]]
-		if l != nil && (l.URL == n.link.URL || records[taken[i]].hasSource(l.URL)) {
+		if l == nil {
+			continue
+		}
+		if l.URL == n.link.URL || s.AtBaseURL(l.URL, "") == n.link.URL || records[taken[i]].hasSource(l.URL) {
 			n.found(*l)
 		}
 	}

@@ -184,9 +184,14 @@ func (t *Target) outcomeAt(now time.Time) Outcome {
 func (s *Service) redirectAnswer(ctx context.Context, target *Target, destination string, visitor *Visitor) Answer {
 	location := destination
 	if target.ForwardPath {
-		location = withPath(destination, target.RestOf(visitor.Path))
+		rest := target.RestOf(visitor.Path)
+		location = withPath(destination, rest)
 		if location == "" {
 			return Answer{Outcome: Missing}
+		}
+		// A link to this service's root is one to a short link only with a path, but must be moved without one too.
+		if rest == "" {
+			location = s.AtBaseURL(location, visitor.Host)
 		}
 	}
 	location = s.checkedLocation(ctx, location, visitor.Host)

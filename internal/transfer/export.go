@@ -57,6 +57,8 @@ func Export(
 	count := 0
 	for l, err := range links.Walk(ctx, actor, options.Filter) {
 		if err == nil {
+			// Another installation could not tell a former base URL from any other site.
+			l.URL = links.AtBaseURL(l.URL, "")
 			err = write(l)
 		}
 		if err != nil {

@@ -163,7 +163,8 @@ func TestGolinkLinksThatAreHereWithoutTheirOptions(t *testing.T) {
 	t.Parallel()
 	app := coretest.Start(t)
 	var file string
-	for code, long := range map[string]string{"on-call": example, "braces": example + "{1}", "onward": "http://go/on-call"} {
+	longs := map[string]string{"on-call": example, "braces": example + "{1}", "onward": "http://go/on-call"}
+	for code, long := range longs {
 		draft := link.Draft{URL: long, Switches: link.Switches{ForwardQuery: true}, Sharing: new(sharing.Private)}
 		app.Import(app.Admin, link.Record{Draft: draft, Code: code, AnyCase: true})
 		file += golinkRow(code, long, "owner@example.com")

@@ -47,7 +47,7 @@ func (im *importRun) reportRow(p *parsedRow, records []link.Record, results []li
 		default:
 			im.report.countLink(&p.records[n], result)
 			im.report.HasLinksToLinks = im.report.HasLinksToLinks || p.leadsToOwnDomain
-			if lacks := lacking(result, &records[n]); len(lacks) > 0 {
+			if lacks := im.lacking(result, &records[n]); len(lacks) > 0 {
 				im.reportProblem(p, Unchanged, "The link is already here without the row's "+
 					english.WordSeries(lacks, "and")+", and an import changes no link.")
 			}
@@ -91,22 +91,22 @@ func superseded(record *link.Record, result link.Result) string {
 	if refusal := fault.From(result.Err); refusal != nil && refusal.Field == "idempotencyKey" {
 		return "The link from an earlier import has been deleted or handed over."
 	}
-	if result.Err == nil && !result.Created && !hasCode(record) && leadsElsewhere(result.Link, record) {
+	if result.Err == nil && !result.Created && !hasCode(record) && leadsElsewhere(result.Link.URL, record) {
 		return "The link from an earlier import, " + result.Link.ShortURL + ", now leads elsewhere."
 	}
 	return ""
 }
 
-func leadsElsewhere(l *link.Link, record *link.Record) bool {
-	if l.URL == record.URL {
+func leadsElsewhere(stored string, record *link.Record) bool {
+	if stored == record.URL {
 		return false
 	}
 	wanted, err := webaddr.Parse(record.URL)
-	return err == nil && wanted.String() != l.URL
+	return err == nil && wanted.String() != stored
 }
 
 // lacking names what a link that was already here lacks of its row. An edited link lacks nothing: someone meant that.
-func lacking(result link.Result, record *link.Record) []string {
+func (im *importRun) lacking(result link.Result, record *link.Record) []string {
 	l := result.Link
 	if result.Created || l.Version > l.FirstVersion {
 		return nil
@@ -121,7 +121,7 @@ func lacking(result link.Result, record *link.Record) []string {
 	// A dry run hashes no password and uses the unknown one instead. Its links have no ID.
 	hasUnknownPassword := l.PasswordHash == link.UnknownPassword && l.Serial != 0
 	hadPassword := givesPassword(record) || record.LacksPassword
-	add("destination "+fault.Quote(record.URL), leadsElsewhere(l, record))
+	add("destination "+fault.Quote(record.URL), leadsElsewhere(im.Links.AtBaseURL(l.URL, ""), record))
 	add("owner", record.Owner != nil && record.Owner.ID != l.Owner.ID)
 	add("sharing", record.Sharing != nil && *record.Sharing != l.Sharing)
 	add("password", hadPassword && !l.HasPassword() || hasOwnPassword && hasUnknownPassword)
