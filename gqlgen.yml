@@ -43,6 +43,7 @@ models:
   RuleInput: {model: linkfold/internal/link.Rule}
   UpdateUserInput: {model: linkfold/internal/account.UserPatch}
   CreateKeyInput: {model: linkfold/internal/account.KeyDraft}
+  Node: {model: linkfold/graph/model.Node}
   LinkFilter: {model: linkfold/internal/link.Filter}
   FallbacksInput:
     fields:
@@ -70,6 +71,9 @@ models:
       rootUrl: {type: string}
       notFoundUrl: {type: string}
       expiredUrl: {type: string}
+  TagPayload:
+    fields:
+      next: {type: string}
   CreateKeyPayload:
     fields:
       secret: {type: string}

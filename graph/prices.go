@@ -73,6 +73,7 @@ func prices(now func() time.Time) priceTable {
 	return priceTable{
 		"Query": {
 			"link":         {fetch: lookup},
+			"node":         {fetch: lookup},
 			"links":        {fetch: search},
 			"nearLinks":    {fetch: scan, length: firstOf(defaultNear, link.MaxSuggestions)},
 			"tags":         {fetch: scan, length: firstOf(defaultTags, link.MaxTagList)},
@@ -91,6 +92,12 @@ func prices(now func() time.Time) priceTable {
 			"createLink":         {creates: true},
 			"createLinks":        {fetch: search, length: lengthOf("inputs"), creates: true},
 			"putBackDestination": {fetch: search},
+			"updateLinks":        {fetch: scan, length: lengthOf("updates")},
+			"archiveLinks":       {fetch: scan, length: lengthOf("ids")},
+			"restoreLinks":       {fetch: scan, length: lengthOf("ids")},
+			"deleteLinks":        {fetch: scan, length: lengthOf("ids")},
+			"renameTag":          {fetch: scan},
+			"deleteTag":          {fetch: scan},
 			"handOverLinks":      {fetch: scan},
 			"joinIdentity":       {fetch: scan},
 			"testWebhook":        {fetch: scan},

@@ -2,6 +2,8 @@ package graph
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -26,13 +28,17 @@ func batchPayloads(ctx context.Context, results []link.Result) []model.LinkPaylo
 	payloads := make([]model.LinkPayload, len(results))
 	for i, result := range results {
 		payload, err := linkPayload(links[i], result.Created, result.Err)
-		if err != nil {
-			// Returning the error would hide the links that were made.
-			graphql.AddError(graphql.WithFieldContext(ctx, &graphql.FieldContext{Index: new(i)}), err)
-		}
+		addItemError(ctx, i, err)
 		payloads[i] = payload
 	}
 	return payloads
+}
+
+// addItemError reports the error, if any, of one input of a batch. Returning it would hide what the others have done.
+func addItemError(ctx context.Context, index int, err error) {
+	if err != nil {
+		graphql.AddError(graphql.WithFieldContext(ctx, &graphql.FieldContext{Index: &index}), err)
+	}
 }
 
 func linkPayload(l *model.Link, created bool, err error) (model.LinkPayload, error) {
@@ -43,17 +49,27 @@ func linkPayload(l *model.Link, created bool, err error) (model.LinkPayload, err
 	return model.LinkPayload{UserErrors: userErrors}, err
 }
 
-// UpdateLink changes the options that the client has named, since a null and an omission are both zero in input.
 func (m mutation) UpdateLink(ctx context.Context, id string, input link.Draft) (model.LinkPayload, error) {
-	args := arguments{graphql.GetFieldContext(ctx).Field.Field, graphql.GetOperationContext(ctx).Variables}
-	given, _ := args.value("input").(map[string]any)
-	patch := link.Patch{Values: input}
-	for name := range given {
-		patch.Fields = append(patch.Fields, link.Field(name))
-	}
+	patch := patchOf(input, argumentsOf(ctx).value("input"))
 	return changeLink(ctx, id, func(ctx context.Context, actor account.Actor, key link.Key) (*link.Link, error) {
 		return m.Core.Update(ctx, actor, key, patch)
 	})
+}
+
+// argumentsOf returns the arguments of the field that is being resolved.
+func argumentsOf(ctx context.Context) arguments {
+	return arguments{graphql.GetFieldContext(ctx).Field.Field, graphql.GetOperationContext(ctx).Variables}
+}
+
+// patchOf changes the options that the client has named in the JSON of an UpdateLinkInput, since a null and an
+// omission are both zero in input.
+func patchOf(input link.Draft, asJSON any) link.Patch {
+	given, _ := asJSON.(map[string]any)
+	patch := link.Patch{Values: input}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		patch.Fields = append(patch.Fields, link.Field(name))
+	}
+	return patch
 }
 
 func (m mutation) PutBackDestination(ctx context.Context, id string, version int) (model.LinkPayload, error) {

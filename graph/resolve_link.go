@@ -27,6 +27,14 @@ func (q query) Link(ctx context.Context, code string, domain *string) (*model.Li
 	return model.NewLinks(l)[0], err
 }
 
+func (q query) Node(ctx context.Context, id string) (model.Node, error) {
+	links, err := q.linksByID(ctx, []string{id})
+	if err != nil || links[0] == nil {
+		return nil, err
+	}
+	return model.NewLinks(links...)[0], nil
+}
+
 func (q query) Links(
 	ctx context.Context, first *int, after *string, filter *link.Filter, orderBy *link.Order,
 ) (model.LinkConnection, error) {
@@ -92,10 +100,13 @@ func (e entity) FindManyLinkByIDs(ctx context.Context, references []*model.LinkB
 
 // linksByID returns nil in the place of each link that is not found.
 func (s *Services) linksByID(ctx context.Context, ids []string) ([]*link.Link, error) {
-	return s.Core.GetMany(ctx, actorOf(ctx), mapSlice(ids, func(id string) link.Key {
-		key, _ := link.ParseID(id) // The zero Key names no link.
-		return key
-	}))
+	return s.Core.GetMany(ctx, actorOf(ctx), mapSlice(ids, keyOf))
+}
+
+// keyOf gives what is no ID the zero Key, which names no link.
+func keyOf(id string) link.Key {
+	key, _ := link.ParseID(id)
+	return key
 }
 
 // checkRepresentation checks a value of the scalar _Any, by which a router names an entity.

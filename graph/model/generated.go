@@ -150,6 +150,14 @@ type LinkPayload struct {
 	UserErrors []fault.Error `json:"userErrors"`
 }
 
+// One edit of `updateLinks`.
+type LinkUpdate struct {
+	// The link.
+	ID string `json:"id"`
+	// What to change.
+	Input link.Draft `json:"input"`
+}
+
 // Where a page lies in its list.
 type PageInfo struct {
 	// True if more follows.
@@ -160,6 +168,16 @@ type PageInfo struct {
 	StartCursor *string `json:"startCursor,omitempty"`
 	// The cursor of the last item. Null on an empty page.
 	EndCursor *string `json:"endCursor,omitempty"`
+}
+
+// The outcome of renaming or deleting a tag.
+type TagPayload struct {
+	// How many links this call has changed.
+	LinkCount int64 `json:"linkCount"`
+	// Null when all is done. A call stops after about 15 s, so on a very big tag call again with this as `after`.
+	Next string `json:"next,omitempty"`
+	// Empty on success.
+	UserErrors []fault.Error `json:"userErrors"`
 }
 
 // The outcome of a test delivery.

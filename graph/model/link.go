@@ -20,6 +20,9 @@ type list struct {
 	loads sync.Map
 }
 
+// Node is the schema's interface of that name.
+type Node interface{ ID() string }
+
 // IsEntity marks Link as an entity of Apollo Federation.
 func (Link) IsEntity() {}
 

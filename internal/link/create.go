@@ -30,6 +30,8 @@ type Result struct {
 	Link *Link
 	// Created is false when the link existed.
 	Created bool
+	// Changed is set when a link that existed is no longer as it was.
+	Changed bool
 	Err     error
 }
 

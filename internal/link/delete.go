@@ -10,32 +10,52 @@ import (
 // eraseStepsInCall is what a link with few rows needs on a sharded database, where the delete itself erases no click.
 const eraseStepsInCall = 3
 
+// deletesPerTransaction is small, since each delete erases some of its link's rows too.
+const deletesPerTransaction = 20
+
 // Delete erases a link's destination, history and statistics. Its code answers 410 unless it is reclaimed. The link
 // is gone at once. If it has many rows, they follow, and its clicks leave the statistics of all links as they do.
 func (s *Service) Delete(ctx context.Context, actor account.Actor, key Key) error {
-	keys := []Key{key}
-	task := job.Task{TaskID: eraseTaskOf(key)}
-	erased := false
-	err := s.withLocked(ctx, actor, key, nil, func(tx Tx, l *Link) (err error) {
-		erased, err = tx.StartErasing(ctx, key)
+	_, err := onlyResult(s.DeleteMany(ctx, actor, []Key{key}))
+	return err
+}
+
+// DeleteMany is Delete for up to MaxBatch links. It answers as UpdateMany does, but with no Link.
+func (s *Service) DeleteMany(ctx context.Context, actor account.Actor, keys []Key) ([]Result, error) {
+	return s.changeEach(ctx, actor, keys, Deleted, nil)
+}
+
+// delete adds a link that is to be deleted to the Write.
+func (w *Write) delete(l *Link) {
+	w.Remove = append(w.Remove, l)
+	w.RemoveDigests = append(w.RemoveDigests, l.digestEntry())
+	w.Announce = append(w.Announce, l.Key)
+	w.LogChanges = append(w.LogChanges, l.Key)
+}
+
+// startErasing belongs in the transaction that deletes the links. It returns those that have rows left, and a task.
+func startErasing(ctx context.Context, tx Tx, links []*Link) (unfinished []Key, err error) {
+	for _, l := range links {
+		erased, err := tx.StartErasing(ctx, l.Key)
 		if err == nil && !erased {
-			err = tx.PutTask(ctx, task)
+			unfinished = append(unfinished, l.Key)
+			err = tx.PutTask(ctx, job.Task{TaskID: eraseTaskOf(l.Key)})
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if err := tx.PutCodePast(ctx, l.pastAfterDelete()); err != nil {
-			return err
+			return nil, err
 		}
-		return tx.Write(ctx, Write{
-			Remove: []*Link{l}, RemoveDigests: []DigestEntry{l.digestEntry()},
-			Action: Deleted, Announce: keys, LogChanges: keys,
-		})
-	})
-	if err == nil && !erased {
-		job.Advance(ctx, s.Step, task.TaskID, eraseStepsInCall)
 	}
-	return err
+	return unfinished, nil
+}
+
+// continueErasing takes the first steps of the tasks of links that have just been deleted.
+func (s *Service) continueErasing(ctx context.Context, keys []Key) {
+	for _, key := range keys {
+		job.Advance(ctx, s.Step, eraseTaskOf(key), eraseStepsInCall)
+	}
 }
 
 func eraseTaskOf(key Key) job.TaskID {

@@ -92,6 +92,25 @@ type Internal struct {
 	Popularity int64
 }
 
+// What a link takes in memory beside its text, with the copy that a door makes to show it.
+const (
+	bytesPerLink = 2 << 10
+	bytesPerRule = 256
+	bytesPerTag  = 32
+)
+
+// Size estimates the link's bytes in memory.
+func (l *Link) Size() int {
+	bytes := bytesPerLink + len(l.URL) + len(l.Title)
+	for _, rule := range l.Rules {
+		bytes += bytesPerRule + len(rule.URL)
+	}
+	for _, tag := range l.Tags {
+		bytes += bytesPerTag + len(tag)
+	}
+	return bytes
+}
+
 // IsArchived reports whether the link is in the archive.
 func (l *Link) IsArchived() bool { return !l.ArchivedAt.IsZero() }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +38,11 @@ type Filter struct {
 	Search string
 	// URL is a destination, in any spelling that would be stored the same.
 	URL string
-	Tag string
+	// A link must have Tag and all of Tags.
+	Tag  string
+	Tags []string
+	// CreatedFrom and CreatedTo bound when a link was made. CreatedTo is not included.
+	CreatedFrom, CreatedTo *time.Time
 	// Status Expired also finds the archived links that have expired or are used up.
 	Status Status
 	// IncludeArchived makes a Filter with no status cover live and archived links, in one order.
@@ -56,10 +61,13 @@ type Selection struct {
 	OwnerID  int64
 	DomainID *int32
 	Search   Search
-	// Tag is folded.
-	Tag    string
-	URL    string
-	Status Status
+	// Tag and MoreTags are folded and distinct. There are MoreTags only with a Tag.
+	Tag      string
+	MoreTags []string
+	// CreatedFrom and CreatedTo are nil for no bound.
+	CreatedFrom, CreatedTo *time.Time
+	URL                    string
+	Status                 Status
 	// IncludeArchived applies the selection to the archive as well as to the live links.
 	IncludeArchived bool
 	// Team keeps to the links that are shared.
@@ -110,9 +118,10 @@ type Page struct {
 const namedSuffix = " #named"
 
 // Cursor returns the cursor that continues after the page's link i.
-func (p Page) Cursor(i int) string {
-	at := p.selection.positionOf(p.Links[i])
-	raw := fmt.Sprintf("%s %d %d %d %s", p.order, at.Popularity, at.CreatedAt.UnixMicro(), at.DomainID, at.Code)
+func (p Page) Cursor(i int) string { return p.selection.positionOf(p.Links[i]).cursor(p.order) }
+
+func (at *Position) cursor(order Order) string {
+	raw := fmt.Sprintf("%s %d %d %d %s", order, at.Popularity, at.CreatedAt.UnixMicro(), at.DomainID, at.Code)
 	if at.Named {
 		raw += namedSuffix
 	}
@@ -185,9 +194,16 @@ func (s *Service) Select(ctx context.Context, actor account.Actor, filter Filter
 		return Selection{}, err
 	}
 	selection := Selection{
-		OwnerID: filter.OwnerID, Tag: text.Fold(filter.Tag), Status: filter.Status, Team: filter.Team,
-		Now: s.timestamp(), actor: actor,
+		OwnerID: filter.OwnerID, Status: filter.Status, Team: filter.Team,
+		CreatedFrom: filter.CreatedFrom, CreatedTo: filter.CreatedTo, Now: s.timestamp(), actor: actor,
 	}
+	if from, to := filter.CreatedFrom, filter.CreatedTo; from != nil && to != nil && to.Before(*from) {
+		return Selection{}, fault.Invalid("createdTo", "The range of dates ends before it starts.")
+	}
+	if len(filter.Tags) > MaxTags {
+		return Selection{}, fault.Invalid("tags", "A link has at most %d tags, so ask for no more.", MaxTags)
+	}
+	selection.requireTags(append([]string{filter.Tag}, filter.Tags...))
 	switch {
 	case actor.ReachesAllLinks():
 	case filter.Team:
@@ -219,4 +235,15 @@ func (s *Service) Select(ctx context.Context, actor account.Actor, filter Filter
 	var err error
 	selection.Search, err = s.parseSearch(ctx, filter.Search)
 	return selection, err
+}
+
+func (s *Selection) requireTags(typed []string) {
+	for _, tag := range convert(typed, text.Fold) {
+		switch {
+		case s.Tag == "":
+			s.Tag = tag
+		case tag != "" && tag != s.Tag && !slices.Contains(s.MoreTags, tag):
+			s.MoreTags = append(s.MoreTags, tag)
+		}
+	}
 }

@@ -12,16 +12,11 @@ type Notice struct {
 	At      time.Time
 }
 
-// notify adds a Notice if the latest event of the Write gives the link to somebody, or is a colleague's change to a
-// link that was shared.
-func (w *Write) notify(before, after *Link) {
-	if len(w.AddHistory) == 0 {
-		return
-	}
-	event := w.AddHistory[len(w.AddHistory)-1]
+// notify adds a Notice if an event gives the link to somebody, or is a colleague's edit of a link that was shared.
+func (w *Write) notify(before, after *Link, event Event) {
 	isNews := before.Owner.ID != after.Owner.ID || (before.Sharing.IsShared() && event.Action == Edited)
 	if isNews && event.User.ID != after.Owner.ID {
-		notice := Notice{Key: after.Key, Version: event.Version, OwnerID: after.Owner.ID, At: event.At}
+		notice := Notice{Key: after.Key, Version: after.Version, OwnerID: after.Owner.ID, At: event.At}
 		w.AddNotices = append(w.AddNotices, notice)
 	}
 }

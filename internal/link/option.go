@@ -49,8 +49,9 @@ type Draft struct {
 	Switches
 	Rules []Rule
 
-	// OwnerID is for a Patch with FieldOwner.
-	OwnerID int64
+	// OwnerID, AddTags and RemoveTags are for a Patch that names them.
+	OwnerID             int64
+	AddTags, RemoveTags []string
 
 	Alias string
 	// ReclaimAlias takes up the alias of a deleted link, which its last owner and admins may do.
@@ -89,8 +90,13 @@ const (
 	FieldRules       Field = "rules"
 )
 
-// FieldOwner is no option, but a Patch that names it gives the link away.
-const FieldOwner Field = "ownerId"
+// These are no options, but a Patch can name them too. FieldOwner gives the link away. The other two leave alone the
+// tags that they do not list, whoever has added those meanwhile.
+const (
+	FieldOwner      Field = "ownerId"
+	FieldAddTags    Field = "addTags"
+	FieldRemoveTags Field = "removeTags"
+)
 
 // The text of a switch that is either on or off.
 const (

@@ -4,7 +4,8 @@ import "slices"
 
 // Patch is an edit. A create is a Patch of all options of an empty link, so both pass the same checks.
 type Patch struct {
-	// Values holds the new values. Of a Draft, an edit can take only the options and OwnerID.
+	// Values holds the new values. Of a Draft, an edit can take only the options, OwnerID, AddTags and
+	// RemoveTags.
 	Values Draft
 	// Fields names the options to take from Values, where a zero value clears one. The others stay as they are.
 	Fields []Field

@@ -53,7 +53,7 @@ func (r Rights) MayChange(field Field) bool {
 	case FieldURL:
 		// An edit that changes nothing would confirm a guess at a hidden destination.
 		return r.CanEdit && !r.DestinationHidden
-	case FieldTitle, FieldTags:
+	case FieldTitle, FieldTags, FieldAddTags, FieldRemoveTags:
 		return r.CanEdit
 	default:
 		return r.CanManage

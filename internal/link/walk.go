@@ -18,6 +18,7 @@ func (s *Service) Walk(ctx context.Context, actor account.Actor, filter Filter) 
 	return func(yield func(*Link, error) bool) {
 		selection, err := s.Select(ctx, actor, filter)
 		w := walk{service: s, selection: selection, size: walkBatch}
+		w.archiveFollows = selection.Status == "" && !selection.IncludeArchived
 		for err == nil && !w.done {
 			err = w.step(ctx, yield)
 		}
@@ -33,7 +34,18 @@ type walk struct {
 	selection Selection
 	after     *Position
 	size      int
-	done      bool
+	// archiveFollows is set while the archived links are still to come, after the live ones.
+	archiveFollows bool
+	done           bool
+}
+
+// keysOfPage takes a step, and keeps only the keys.
+func (w *walk) keysOfPage(ctx context.Context) (keys []Key, err error) {
+	err = w.step(ctx, func(l *Link, _ error) bool {
+		keys = append(keys, l.Key)
+		return true
+	})
+	return keys, err
 }
 
 // step yields one page, which holds its memory only meanwhile. If the budget has no room for the page, the walk goes
@@ -59,10 +71,10 @@ func (w *walk) step(ctx context.Context, yield func(*Link, error) bool) error {
 	switch {
 	case len(links) == w.size:
 		w.size = min(w.size+w.size/8+1, walkBatch)
-	case w.selection.Status != "" || w.selection.IncludeArchived:
-		w.done = true
+	case w.archiveFollows:
+		w.selection.Status, w.after, w.archiveFollows = Archived, nil, false
 	default:
-		w.selection.Status, w.after = Archived, nil
+		w.done = true
 	}
 	return nil
 }

@@ -81,10 +81,14 @@ func (tx *Tx) addDigests(ctx context.Context, entries []link.DigestEntry) error 
 }
 
 func (tx *Tx) removeDigests(ctx context.Context, entries []link.DigestEntry) error {
-	for _, entry := range entries {
-		_, err := tx.exec(ctx, "DELETE FROM digests WHERE digest = ? AND code = ? AND domain_id = ?",
-			entry.Digest[:], entry.Code, entry.DomainID)
-		if err != nil {
+	const entriesPerStatement = 50
+	for chunk := range slices.Chunk(entries, entriesPerStatement) {
+		args := make([]any, 0, 3*len(chunk))
+		for _, entry := range chunk {
+			args = append(args, entry.Digest[:], entry.Code, entry.DomainID)
+		}
+		each := slices.Repeat([]string{"(digest = ? AND code = ? AND domain_id = ?)"}, len(chunk))
+		if _, err := tx.exec(ctx, "DELETE FROM digests WHERE "+strings.Join(each, " OR "), args...); err != nil {
 			return err
 		}
 	}

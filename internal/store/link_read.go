@@ -9,13 +9,6 @@ import (
 	"linkfold/internal/link"
 )
 
-// What a link takes in memory beside its text, with the copy that a door makes to show it.
-const (
-	bytesPerLink = 2 << 10
-	bytesPerRule = 256
-	bytesPerTag  = 32
-)
-
 // searchOrder lists the tables in which to look for a link. The live one comes again, for a link that was restored
 // between the first two reads.
 func searchOrder() []string { return []string{liveTable, archiveTable, liveTable} }
@@ -61,21 +54,10 @@ func (c conn) scanLinks(ctx context.Context, query string, args ...any) (links [
 				return err
 			}
 			links = append(links, l)
-			return charge(bytesOfLink(l))
+			return charge(l.Size())
 		}, query, args...)
 	})
 	return links, err
-}
-
-func bytesOfLink(l *link.Link) int {
-	bytes := bytesPerLink + len(l.URL) + len(l.Title)
-	for _, rule := range l.Rules {
-		bytes += bytesPerRule + len(rule.URL)
-	}
-	for _, tag := range l.Tags {
-		bytes += bytesPerTag + len(tag)
-	}
-	return bytes
 }
 
 // addOwnersAndClicks completes links that were just scanned, in one statement for each of the two.

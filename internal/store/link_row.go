@@ -157,3 +157,12 @@ type tagRow struct {
 	CreatedAt  int64  `db:"created_at"`
 	Popularity int64  `db:"popularity"`
 }
+
+func newTagRows(l *link.Link) []tagRow {
+	return convert(storedTags(l), func(tag string) tagRow {
+		return tagRow{
+			Key: l.Key, Tag: tag, Archived: l.IsArchived(),
+			OwnerID: l.Owner.ID, CreatedAt: micros(l.CreatedAt), Popularity: l.Popularity,
+		}
+	})
+}

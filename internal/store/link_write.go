@@ -25,7 +25,11 @@ func (tx *Tx) Write(ctx context.Context, w link.Write) error {
 }
 
 func (tx *Tx) write(ctx context.Context, w link.Write) error {
-	if err := tx.removeLinks(ctx, w.Remove); err != nil {
+	edited, removed, added := pairEdits(w.Remove, w.Add)
+	if err := tx.editLinks(ctx, edited); err != nil {
+		return err
+	}
+	if err := tx.removeLinks(ctx, removed); err != nil {
 		return err
 	}
 	if err := tx.removeDigests(ctx, w.RemoveDigests); err != nil {
@@ -37,7 +41,7 @@ func (tx *Tx) write(ctx context.Context, w link.Write) error {
 	if err := tx.addDigests(ctx, w.AddDigests); err != nil {
 		return err
 	}
-	if err := tx.addLinks(ctx, w.Add); err != nil {
+	if err := tx.addLinks(ctx, added); err != nil {
 		return err
 	}
 	if err := tx.addHistory(ctx, w.AddHistory); err != nil {
@@ -57,41 +61,45 @@ func (tx *Tx) write(ctx context.Context, w link.Write) error {
 }
 
 func (tx *Tx) addLinks(ctx context.Context, links []*link.Link) error {
-	var tags []tagRow
 	for table, links := range byTable(links) {
 		rows := make([]fullLinkRow, len(links))
 		for i, l := range links {
-			row, err := newLinkRow(l)
+			var err error
+			rows[i], err = newLinkRow(l)
 			if err != nil {
 				return err
-			}
-			rows[i] = row
-			for _, tag := range storedTags(l) {
-				tags = append(tags, tagRow{
-					Key: l.Key, Tag: tag, Archived: l.IsArchived(),
-					OwnerID: row.OwnerID, CreatedAt: row.CreatedAt, Popularity: row.Popularity,
-				})
 			}
 		}
 		if err := insertRows(ctx, tx.conn, table, rows, ""); err != nil {
 			return err
 		}
 	}
-	return insertRows(ctx, tx.conn, tagTable, tags, "")
+	return tx.addTags(ctx, links)
+}
+
+func (tx *Tx) addTags(ctx context.Context, links []*link.Link) error {
+	var rows []tagRow
+	for _, l := range links {
+		rows = append(rows, newTagRows(l)...)
+	}
+	return insertRows(ctx, tx.conn, tagTable, rows, "")
 }
 
 func (tx *Tx) removeLinks(ctx context.Context, links []*link.Link) error {
-	var tagged []link.Key
 	for table, links := range byTable(links) {
-		keys := make([]link.Key, len(links))
-		for i, l := range links {
-			keys[i] = l.Key
-			if len(storedTags(l)) > 0 {
-				tagged = append(tagged, l.Key)
-			}
-		}
+		keys := convert(links, func(l *link.Link) link.Key { return l.Key })
 		if err := tx.execByKeys(ctx, "DELETE FROM "+table+" WHERE", keys); err != nil {
 			return err
+		}
+	}
+	return tx.removeTags(ctx, links)
+}
+
+func (tx *Tx) removeTags(ctx context.Context, links []*link.Link) error {
+	var tagged []link.Key
+	for _, l := range links {
+		if len(storedTags(l)) > 0 {
+			tagged = append(tagged, l.Key)
 		}
 	}
 	return tx.execByKeys(ctx, "DELETE FROM link_tags WHERE", tagged)

@@ -21,6 +21,9 @@ const (
 	byDomain
 	byEnd
 	byStart
+	byCreation
+	// byKey looks a link up in another table, which any index can do.
+	byKey
 	// byRow needs the link's row, since no index helps.
 	byRow
 	// byPosition is a place in a list's order.
@@ -144,6 +147,10 @@ func (s *Store) listings(ctx context.Context, selection link.Selection, part sec
 	if selection.IncludeArchived {
 		tables = []string{liveTable, archiveTable}
 	}
+	selection, err := s.withRarestTagFirst(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
 	var listings []*listing
 	for _, table := range tables {
 		q := &listing{table: table}
@@ -171,6 +178,16 @@ func (q *listing) whereSelected(selection link.Selection, part section) {
 	}
 	if selection.Tag != "" && selection.Team {
 		q.where(byRow, "sharing > 0")
+	}
+	for _, tag := range selection.MoreTags {
+		q.where(byKey, "EXISTS (SELECT 1 FROM link_tags t WHERE t.code = d.code AND t.domain_id = d.domain_id AND t.tag = ?)",
+			tag)
+	}
+	if selection.CreatedFrom != nil {
+		q.where(byCreation, unindexed+"d.created_at >= ?", selection.CreatedFrom.UnixMicro())
+	}
+	if selection.CreatedTo != nil {
+		q.where(byCreation, unindexed+"d.created_at < ?", selection.CreatedTo.UnixMicro())
 	}
 	if selection.OwnerID != 0 {
 		q.where(byOwner, unindexed+"d.owner_id = ?", selection.OwnerID)

@@ -64,6 +64,7 @@ func (s *Store) orderedPlan(q *listing, order link.Order) plan {
 		p.index += "_popular"
 	} else {
 		p.index += "_created"
+		p.seeks |= q.criteria() & byCreation
 	}
 	return p
 }
@@ -81,12 +82,12 @@ func (s *Store) narrowestPlan(ctx context.Context, q *listing) (best plan, entri
 	if q.has(byStart) {
 		plans = append(plans, plan{table: q.table, index: q.table + "_starts", seeks: byStart})
 	}
-	byCreation := s.orderedPlan(q, link.Newest)
-	byCreation.ordered = false
-	if byCreation.seeks != 0 || len(plans) == 0 {
-		plans = append(plans, byCreation)
+	newest := s.orderedPlan(q, link.Newest)
+	newest.ordered = false
+	if newest.seeks != 0 || len(plans) == 0 {
+		plans = append(plans, newest)
 	}
-	if s.seeksDomain(q) && byCreation.seeks != byDomain {
+	if s.seeksDomain(q) && newest.seeks&byDomain == 0 {
 		plans = append(plans, plan{table: q.table, index: q.table + "_domain_created", seeks: byDomain})
 	}
 	best, entries = plans[0], manyLinks
@@ -101,6 +102,26 @@ func (s *Store) narrowestPlan(ctx context.Context, q *listing) (best plan, entri
 		}
 	}
 	return best, entries, nil
+}
+
+// withRarestTagFirst makes the tag with the fewest links the one whose index drives.
+func (s *Store) withRarestTagFirst(ctx context.Context, selection link.Selection) (link.Selection, error) {
+	if len(selection.MoreTags) == 0 {
+		return selection, nil
+	}
+	tags, fewest := append([]string{selection.Tag}, selection.MoreTags...), manyLinks
+	for i, tag := range tags {
+		from := " FROM " + tagTable + s.dialect.useIndex("link_tags_created") + " WHERE tag = ?"
+		count, err := countUpTo(ctx, s.reader, fewest, from, []any{tag})
+		if err != nil {
+			return selection, err
+		}
+		if count < fewest {
+			tags[0], tags[i], fewest = tag, tags[0], count
+		}
+	}
+	selection.Tag, selection.MoreTags = tags[0], tags[1:]
+	return selection, nil
 }
 
 func countUpTo(ctx context.Context, c conn, most int, from string, args []any) (int, error) {
@@ -187,9 +208,9 @@ func (s *Store) planScan(ctx context.Context, q *listing, p plan) (plan, error) 
 	if !s.dialect.scattersLinks() {
 		return p, nil
 	}
-	columns := "domain_id, owner_id, active_from, ends_at"
+	columns := "domain_id, owner_id, created_at, active_from, ends_at"
 	if p.table == tagTable {
-		columns = "domain_id, owner_id, tag, archived"
+		columns = "domain_id, owner_id, created_at, tag, archived"
 	}
 	// Codes are in no order, so the first ones are a fair sample.
 	where, args := q.only(p.seeks).whereClause()

@@ -71,7 +71,8 @@ func TestWhoMayCallWhat(t *testing.T) {
 	forAll := []string{
 		`createLink(input: {url: "https://example.com/"})`, `createLinks(inputs: [])`, `updateLink(id: "LINK", input: {})`,
 		`archiveLink(id: "LINK")`, `restoreLink(id: "LINK")`, `deleteLink(id: "LINK")`, `createKey`, `revokeKey(id: "x")`,
-		`putBackDestination(id: "LINK", version: 1)`,
+		`putBackDestination(id: "LINK", version: 1)`, `updateLinks(updates: [])`, `archiveLinks(ids: [])`,
+		`restoreLinks(ids: [])`, `deleteLinks(ids: [])`, `renameTag(from: "a", to: "b")`, `deleteTag(name: "a")`,
 	}
 	mutations := admin.must(`{ __type(name: "Mutation") { fields { name } } }`, nil).list("__type.fields")
 	expect.Equal(t, "mutations that this test covers", len(forAdmins)+len(forAll), len(mutations))
