@@ -102,6 +102,9 @@ func (l *Link) edit(patch *Patch, cleaner *cleaner, now time.Time) error {
 // PutBackDestination gives a link the destination that it had before one of the events that History shows the actor.
 // That is an edit like any other.
 func (s *Service) PutBackDestination(ctx context.Context, actor account.Actor, key Key, version int) (*Link, error) {
+	if err := actor.MayWrite(); err != nil {
+		return nil, err
+	}
 	l, err := s.Get(ctx, actor, key)
 	if err != nil {
 		return nil, err

@@ -85,7 +85,7 @@ func TestFilters(t *testing.T) {
 	expect.Value(core.Links.Archive(ctx, core.Admin, link.Key{Code: "shelved"}))
 	core.Clock.Advance(2 * time.Hour)
 
-	for filter, want := range map[link.Filter]string{
+	for wanted, want := range map[*link.Filter]string{
 		{}: "Menu chinese early late",
 
 		{Search: "crème café"}: "Menu", {Search: "MENU food"}: "Menu", {Search: "menu nothing"}: "",
@@ -100,6 +100,7 @@ func TestFilters(t *testing.T) {
 
 		{Status: link.Active}: "Menu chinese", {Status: link.Scheduled}: "early", {Status: link.Expired}: "late",
 	} {
+		filter := *wanted
 		got := pages(t, core, core.Admin, link.Query{Filter: filter, Order: link.Oldest}, func() {})
 		expect.Equal(t, fmt.Sprintf("%+v", filter), strings.Join(got, " "), want)
 		expect.Equal(t, fmt.Sprintf("the count of %+v", filter), expect.Value(core.Links.Count(ctx, core.Admin, filter)),
