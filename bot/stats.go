@@ -19,7 +19,7 @@ func (r *request) statsPage(ctx context.Context, l *link.Link, period grammar.Pe
 	}
 	query := statsQuery(r.render.Now, period)
 	if l == nil {
-		report, err := r.Stats.OfOwner(ctx, r.actor, r.actor.User.ID, "", query)
+		report, err := r.Stats.OfScope(ctx, r.actor, stats.Filter{OwnerID: r.actor.User.ID}, query)
 		return r.render.Stats(nil, period, query.Interval, report), err
 	}
 	reports, err := r.Stats.OfLinks(ctx, r.actor, []*link.Link{l}, query)

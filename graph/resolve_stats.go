@@ -36,7 +36,8 @@ func (q query) Stats(
 	if err := chargeSeries(ctx, 1, request, q.Now()); err != nil {
 		return stats.Report{}, err
 	}
-	report, err := q.Clicks.OfOwner(ctx, actorOf(ctx), optionalUserID(ownerID), orZero(tag), request)
+	filter := stats.Filter{OwnerID: optionalUserID(ownerID), Tag: orZero(tag)}
+	report, err := q.Clicks.OfScope(ctx, actorOf(ctx), filter, request)
 	if err != nil {
 		return stats.Report{}, err
 	}

@@ -212,7 +212,7 @@ func statsOf(t *testing.T, app *harness.App, l *link.Link, q stats.Query) stats.
 
 func overall(t *testing.T, app *harness.App, actor account.Actor, tag string, q stats.Query) stats.Report {
 	t.Helper()
-	got, err := app.Stats.OfOwner(t.Context(), actor, 0, tag, q)
+	got, err := app.Stats.OfScope(t.Context(), actor, stats.Filter{Tag: tag}, q)
 	if err != nil {
 		t.Fatal(err)
 	}

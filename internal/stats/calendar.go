@@ -32,8 +32,21 @@ type Query struct {
 	From, To time.Time
 	Interval Interval // Day if empty
 	TimeZone string   // an IANA name; UTC if empty
-	// SeriesOnly leaves the breakdowns out.
-	SeriesOnly bool
+	// isBefore moves the range into the past by its own length, though not past 1970.
+	isBefore bool
+
+	// SeriesOnly leaves the breakdowns out, and SkipVisitors the visitors.
+	SeriesOnly, SkipVisitors bool
+	// TopLinks is the length of Report.TopLinks, up to MaxTopLinks.
+	TopLinks int
+	// Compare fills Report.Previous, and the PreviousClicks of the top links.
+	Compare bool
+}
+
+// Before returns the query for the range of the same length just before that of r, which was the answer to q.
+func (q Query) Before(r Report) Query {
+	q.From, q.To, q.isBefore = r.From, r.To, true
+	return q
 }
 
 // dimensionsBefore returns end, or 0 if the query wants no breakdown.
@@ -50,6 +63,8 @@ type calendar struct {
 	interval Interval
 	from, to int64
 	starts   []int64 // of each point; the first may lie before from
+	// endsNow is set if the range ends later today, in UTC, so that the day has no clicks after it.
+	endsNow bool
 }
 
 func newCalendar(q Query, now time.Time) (*calendar, error) {
@@ -68,6 +83,12 @@ func newCalendar(q Query, now time.Time) (*calendar, error) {
 			"%s is not an IANA time zone, such as Europe/Berlin or UTC.", fault.Quote(q.TimeZone))
 	}
 
+	if q.isBefore {
+		c.to = click.QuarterOf(q.From)
+		c.from = max(c.to-(click.QuarterOf(q.To)-c.to), 0)
+		// A range of the same length can touch a few more intervals, and is not refused for that.
+		return c, c.findStarts(2 * MaxPoints)
+	}
 	c.to = click.QuarterOf(now) + 1
 	if !q.To.IsZero() {
 		c.to = click.QuarterOf(q.To.Add(click.QuarterSeconds*time.Second - 1))
@@ -83,14 +104,20 @@ func newCalendar(q Query, now time.Time) (*calendar, error) {
 		return nil, fault.New(fault.InvalidInput, "from", "The range must start before it ends, and end after 1970.")
 	}
 
-	for start := c.start(c.from); start < c.to; start = c.next(start) {
-		if len(c.starts) == MaxPoints {
-			return nil, fault.New(fault.InvalidInput, "interval",
+	present := click.QuarterOf(now)
+	c.endsNow = present < c.to && c.to < nextMidnight(present+1)
+	return c, c.findStarts(MaxPoints)
+}
+
+func (c *calendar) findStarts(limit int) error {
+	for start := c.start(c.from); max(start, c.from) < c.to; start = c.next(start) {
+		if len(c.starts) == limit {
+			return fault.New(fault.InvalidInput, "interval",
 				"The series would have more than %d points. Choose a shorter range or a longer interval.", MaxPoints)
 		}
 		c.starts = append(c.starts, start)
 	}
-	return c, nil
+	return nil
 }
 
 // startTime returns when a quarter hour starts, in the calendar's zone.
@@ -148,9 +175,32 @@ func (c *calendar) point(quarter int64) int {
 // Daily sums cover those days, and quarter-hourly sums the ends, so the rows to read follow days, not clicks.
 type Range struct {
 	From, FirstDay, EndDay, To int64
+	// Visitors asks for the daily sums of the days at the ends too, since only days have visitors.
+	Visitors bool
 }
 
-func (c *calendar) quarters() Range {
-	firstDay := min(click.StartOfDay(c.from+click.QuartersInDay-1), c.to)
-	return Range{From: c.from, FirstDay: firstDay, EndDay: max(click.StartOfDay(c.to), firstDay), To: c.to}
+// Days returns the run of whole UTC days that r touches, in quarter hours.
+func (r Range) Days() (from, to int64) {
+	return click.StartOfDay(r.From), nextMidnight(r.To)
+}
+
+// holds reports whether all of a sum's period is to be counted.
+func (r Range) holds(sum click.Sum) bool {
+	if sum.Span == click.DaySpan {
+		return r.FirstDay <= sum.Quarter && sum.Quarter < r.EndDay
+	}
+	return r.From <= sum.Quarter && sum.Quarter < r.To
+}
+
+// nextMidnight returns the first start of a UTC day from a quarter hour on.
+func nextMidnight(quarter int64) int64 { return click.StartOfDay(quarter + click.QuartersInDay - 1) }
+
+// quarters returns what to read of the range, of which nothing before keptFrom counts.
+func (c *calendar) quarters(keptFrom time.Time) Range {
+	from, to := min(max(c.from, click.QuarterOf(keptFrom)), c.to), c.to
+	if c.endsNow && nextMidnight(from) < to {
+		to = nextMidnight(to) // today's one daily sum then stands for all its quarter hours
+	}
+	firstDay := min(nextMidnight(from), to)
+	return Range{From: from, FirstDay: firstDay, EndDay: max(click.StartOfDay(to), firstDay), To: to}
 }

@@ -52,7 +52,7 @@ func TestSeriesFollowsTheLocalCalendar(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		var got []string
-		for _, point := range newReportBuilder(cal, 0).report().Series {
+		for _, point := range newReportBuilder(&plan{calendar: cal}, 0).report(time.Time{}).Series {
 			got = append(got, point.Start.Format(time.RFC3339))
 		}
 		if !slices.Equal(got, c.want) {

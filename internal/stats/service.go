@@ -4,177 +4,254 @@ package stats
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
 	"time"
-
-	"github.com/maypok86/otter/v2"
 
 	"linkfold/internal/account"
 	"linkfold/internal/budget"
 	"linkfold/internal/click"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
-	"linkfold/internal/memory"
 )
 
 // Store is the storage that a Service reads.
 type Store interface {
-	// LinkSums passes to yield the sums that cover a range for each of keys, as of one moment.
-	// The latest quarter hour of a link's row comes as a sum too. Counts are valid only during the call.
+	// LinkSums passes to yield the sums that cover a range for each of keys, as of one moment. The zero Key stands for
+	// all links together. The latest quarter hour of a link's row comes as a sum too, and may lie outside the range on
+	// a day that the range touches. Counts are valid only during the call. yield may return ErrDamaged.
 	LinkSums(ctx context.Context, keys []link.Key, r Range, yield func(click.Sum) error) error
-	// ScopeSums is LinkSums for all links in a scope, archived ones included. Each link is read as of one moment.
-	ScopeSums(ctx context.Context, scope Scope, r Range, yield func(click.Sum) error) error
+	// ScopeSums is LinkSums for each link in a scope, archived ones included. After each page of links it calls
+	// settle: those passed so far then have no more sums.
+	ScopeSums(ctx context.Context, scope Scope, r Range, yield func(click.Sum) error, settle func()) error
 	// ClickTotals returns the counted visits of those of keys that have any.
 	ClickTotals(ctx context.Context, keys []link.Key) (map[link.Key]click.Total, error)
+	// Coverage says from when each figure is stored.
+	Coverage(ctx context.Context) (click.Coverage, error)
 }
 
-// Scope is the links of an owner, or with a folded tag, or both. The zero Scope is all links.
-type Scope struct {
+// Filter narrows a report to the links that match all of its fields. The zero Filter is all that the actor manages.
+type Filter struct {
 	OwnerID int64
 	Tag     string
+	// Domain is a domain's name.
+	Domain string
 }
 
-// A report of many links that took longer than slowReport is kept for ten times as long as it took, so a dashboard that
-// polls takes about a tenth of the database's time at most. Quick reports are always fresh.
-const (
-	slowReport       = time.Second
-	cacheFactor      = 10
-	maxCacheTime     = time.Minute
-	maxCachedReports = 100
-	reportTimeout    = 2 * time.Minute
-)
-
-type reportKey struct {
-	scope      Scope
-	quarters   Range
-	interval   Interval
-	zone       string
-	seriesOnly bool
+// Scope is a Filter that has been checked and narrowed to what the actor reaches. The zero Scope is all links.
+type Scope struct {
+	OwnerID int64
+	// Tag is folded.
+	Tag      string
+	DomainID *int32
+	// MinClicks leaves out the links that had fewer clicks counted in their whole life.
+	MinClicks int64
 }
 
-type cachedReport struct {
-	Report
-	until time.Time
-}
+const reportTimeout = 2 * time.Minute
 
 // Service reads reports and follows totals. It is safe for concurrent use.
 type Service struct {
-	store       Store
-	links       *link.Service
-	now         func() time.Time
-	slowReports memory.Cache[reportKey, cachedReport]
-	poller      totalsPoller
+	store  Store
+	links  *link.Service
+	now    func() time.Time
+	poller totalsPoller
 }
 
-// NewService returns a Service that asks links what an actor reaches. It is not inlined for the reason given at
-// memory.Cache.
-//
-//go:noinline
+// NewService returns a Service that asks links what an actor reaches.
 func NewService(store Store, links *link.Service, now func() time.Time, log *slog.Logger) *Service {
-	return &Service{
-		store: store, links: links, now: now, poller: totalsPoller{store: store, log: log},
-		slowReports: otter.Must(&otter.Options[reportKey, cachedReport]{MaximumSize: maxCachedReports}),
-	}
+	return &Service{store: store, links: links, now: now, poller: totalsPoller{store: store, log: log}}
 }
 
-// OfLinks returns a report on each of links, in order. A page of links takes one statement.
+// OfLinks returns a report on each of links, in order. A page of links takes as many statements as one link.
+// The only top link of such a report is the link itself.
 func (s *Service) OfLinks(ctx context.Context, actor account.Actor, links []*link.Link, q Query) ([]Report, error) {
 	if err := mayRead(actor, links); err != nil {
 		return nil, err
 	}
-	c, err := newCalendar(q, s.now())
+	p, err := s.plan(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	keys := make([]link.Key, len(links))
-	for i, l := range links {
-		keys[i] = l.Key
+	reports, err := s.readLinks(ctx, p, links)
+	if err != nil {
+		return nil, err
 	}
-	distinct := slices.Compact(slices.SortedFunc(slices.Values(keys), click.CompareKeys))
-	reports, err := buildReports(ctx, keys, c, q.dimensionsBefore(click.ByQuarter), func(add func(click.Sum) error) error {
-		return s.store.LinkSums(ctx, distinct, c.quarters(), add)
-	})
-	for i := range reports {
+	for i, l := range links {
 		// These may be from a time when the link was private or protected.
-		if !links[i].ManagedBy(actor) {
+		if !l.ManagedBy(actor) {
 			reports[i].Destinations = nil
 		}
+		if q.TopLinks > 0 && reports[i].Clicks > 0 {
+			reports[i].TopLinks = []LinkCount{{Link: l, Clicks: reports[i].Clicks}}
+		}
 	}
-	return reports, err
+	if !q.Compare || len(links) == 0 {
+		return reports, nil
+	}
+	previous, err := s.OfLinks(ctx, actor, links, comparison(q, reports[0]))
+	if err != nil {
+		return nil, err
+	}
+	for i := range reports {
+		reports[i].Previous = &previous[i]
+		if len(reports[i].TopLinks) > 0 {
+			reports[i].TopLinks[0].PreviousClicks = previous[i].Clicks
+		}
+	}
+	return reports, nil
 }
 
-// OfOwner returns one report on all links that the actor reaches, narrowed to one user's unless owner is 0, and to
-// those with a tag unless it is empty. Archived links are included, and Destinations is empty. Callers may share the
-// result and must not change it.
+// OfScope returns one report on the links that the actor manages and that match a filter. Archived links are included,
+// and Destinations is empty.
 //
-// All links together cost as much as one. A member's links or a tag cost in step with their number, so a report
-// that was slow is given again for a while.
-func (s *Service) OfOwner(ctx context.Context, actor account.Actor, owner int64, tag string, q Query) (Report, error) {
-	selection, err := s.links.Select(ctx, actor, link.Filter{OwnerID: owner, Tag: tag})
+// All links together cost as much as one. Any filter, and the top links, cost in step with the number of clicked links.
+func (s *Service) OfScope(ctx context.Context, actor account.Actor, filter Filter, q Query) (Report, error) {
+	selection, err := s.links.Select(ctx, actor, link.Filter{
+		OwnerID: filter.OwnerID, Tag: filter.Tag, Domain: filter.Domain,
+	})
 	if err != nil {
 		return Report{}, err
-	}
-	c, err := newCalendar(q, s.now())
-	if err != nil {
-		return Report{}, err
-	}
-	dimensions := q.dimensionsBefore(click.ByDestination)
-	if selection.Nothing {
-		return newReportBuilder(c, dimensions).report(), nil
-	}
-	scope := Scope{OwnerID: selection.OwnerID, Tag: selection.Tag}
-	key := reportKey{scope, c.quarters(), c.interval, c.zone.String(), q.SeriesOnly}
-	start := time.Now()
-	if cached, _ := s.slowReports.GetIfPresent(key); start.Before(cached.until) {
-		return cached.Report, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, reportTimeout)
 	defer cancel()
-	reports, err := buildReports(ctx, []link.Key{{}}, c, dimensions, func(add func(click.Sum) error) error {
-		return s.store.ScopeSums(ctx, scope, c.quarters(), func(sum click.Sum) error {
-			sum.Key = link.Key{} // all links go into the one report
-			return add(sum)
-		})
-	})
+	report, err := s.ofSelection(ctx, actor, selection, q)
+	if err != nil || !q.Compare {
+		return report, err
+	}
+	before := comparison(q, report)
+	previous, err := s.ofSelection(ctx, actor, selection, before)
 	if err != nil {
 		return Report{}, err
 	}
-	if took := time.Since(start); took > slowReport {
-		s.slowReports.Set(key, cachedReport{reports[0], time.Now().Add(min(cacheFactor*took, maxCacheTime))})
-	}
-	return reports[0], nil
+	report.Previous = &previous
+	return report, s.addPreviousClicks(ctx, actor, report.TopLinks, before)
 }
 
-// buildReports returns a report for each key, of the sums that read passes on. The caller's memory budget is charged
-// as the breakdowns grow, until the reports are made. If it has to be waited for, read is called again.
-func buildReports(
-	ctx context.Context, keys []link.Key, c *calendar, end click.Dimension, read func(add func(click.Sum) error) error,
-) ([]Report, error) {
-	builders := make(map[link.Key]*reportBuilder, len(keys))
-	var charged int
-	err := budget.Gather(ctx, func(charge func(bytes int) error) error {
-		charged = 0
-		for _, key := range keys {
-			builders[key] = newReportBuilder(c, end)
+// comparison returns the query for Report.Previous.
+func comparison(q Query, r Report) Query {
+	q.Compare, q.TopLinks = false, 0
+	return q.Before(r)
+}
+
+func (s *Service) plan(ctx context.Context, q Query) (*plan, error) {
+	if q.TopLinks < 0 || q.TopLinks > MaxTopLinks {
+		return nil, fault.Invalid("first", "Ask for 0 to %d top links.", MaxTopLinks)
+	}
+	c, err := newCalendar(q, s.now())
+	if err != nil {
+		return nil, err
+	}
+	coverage, err := s.store.Coverage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	quarters := c.quarters(coverage.KeptFrom)
+	quarters.Visitors = !q.SkipVisitors
+	return &plan{Query: q, calendar: c, coverage: coverage, quarters: quarters}, nil
+}
+
+func (s *Service) ofSelection(ctx context.Context, actor account.Actor, of link.Selection, q Query) (Report, error) {
+	p, err := s.plan(ctx, q)
+	if err != nil {
+		return Report{}, err
+	}
+	var (
+		report Report
+		top    ranking
+	)
+	switch scope := (Scope{OwnerID: of.OwnerID, Tag: of.Tag, DomainID: of.DomainID}); {
+	case of.Nothing:
+		report = newReportBuilder(p, click.ByDestination).report(time.Time{})
+	case scope == Scope{}:
+		report, top, err = s.readAllLinks(ctx, actor, p)
+	default:
+		report, top, err = s.readScope(ctx, p, scope)
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	report.TopLinks, err = s.loadTopLinks(ctx, actor, top)
+	return report, err
+}
+
+func (s *Service) readAllLinks(ctx context.Context, actor account.Actor, p *plan) (Report, ranking, error) {
+	reports, err := s.readLinks(ctx, p, []*link.Link{{}})
+	if err != nil {
+		return Report{}, ranking{}, err
+	}
+	if p.TopLinks == 0 || reports[0].Clicks == 0 {
+		return reports[0], ranking{}, nil
+	}
+	top, err := s.rankAllLinks(ctx, actor, *p)
+	return reports[0], top, err
+}
+
+// readLinks returns a report on each link, where the zero Link stands for all links together.
+func (s *Service) readLinks(ctx context.Context, p *plan, links []*link.Link) ([]Report, error) {
+	builders := make(map[link.Key]*reportBuilder, len(links))
+	release, err := gather(ctx, func(charge func(bytes int) error) error {
+		for _, l := range links {
+			builders[l.Key] = newReportBuilder(p, click.ByQuarter)
 		}
-		return read(func(sum click.Sum) error {
-			grown, err := builders[sum.Key].add(sum)
-			if err != nil || grown == 0 {
+		return s.store.LinkSums(ctx, slices.Collect(maps.Keys(builders)), p.quarters, func(sum click.Sum) error {
+			builder := builders[sum.Key]
+			if _, err := builder.add(sum); err != nil {
 				return err
 			}
-			charged += grown
-			return charge(grown)
+			return charge(builder.takeGrowth())
 		})
 	})
 	if err != nil {
 		return nil, err
 	}
-	defer budget.Refund(ctx, int64(charged))
-	reports := make([]Report, len(keys))
-	for i, key := range keys {
-		reports[i] = builders[key].report()
+	defer release()
+	reports := make([]Report, len(links))
+	for i, l := range links {
+		reports[i] = builders[l.Key].report(l.CreatedAt)
 	}
 	return reports, nil
+}
+
+// readScope adds up and ranks the links of a scope in one pass.
+func (s *Service) readScope(ctx context.Context, p *plan, scope Scope) (Report, ranking, error) {
+	var (
+		builder *reportBuilder
+		top     ranking
+	)
+	release, err := gather(ctx, func(charge func(bytes int) error) error {
+		builder, top = newReportBuilder(p, click.ByDestination), newRanking(p.TopLinks)
+		return s.store.ScopeSums(ctx, scope, p.quarters, func(sum click.Sum) error {
+			clicks, err := builder.add(sum)
+			top.add(sum.Key, clicks)
+			if err != nil {
+				return err
+			}
+			return charge(builder.takeGrowth())
+		}, top.settle)
+	})
+	if err != nil {
+		return Report{}, ranking{}, err
+	}
+	defer release()
+	return builder.report(time.Time{}), top, nil
+}
+
+// gather calls read, which charges the caller's memory budget as its builders grow. If the budget has to be waited
+// for, read is called again. After success, release gives the memory back.
+func gather(ctx context.Context, read func(charge func(bytes int) error) error) (release func(), err error) {
+	var charged int
+	err = budget.Gather(ctx, func(charge func(bytes int) error) error {
+		charged = 0
+		return read(func(bytes int) error {
+			if bytes == 0 {
+				return nil
+			}
+			charged += bytes
+			return charge(bytes)
+		})
+	})
+	return func() { budget.Refund(ctx, int64(charged)) }, err
 }
 
 // mayRead checks that the actor can see the links. They came from the core, but perhaps for another actor.

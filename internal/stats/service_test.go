@@ -34,7 +34,7 @@ func statsOf(t *testing.T, app *harness.App, l *link.Link, q stats.Query) stats.
 
 func overall(t *testing.T, app *harness.App, actor account.Actor, tag string, q stats.Query) stats.Report {
 	t.Helper()
-	report, err := app.Stats.OfOwner(t.Context(), actor, 0, tag, q)
+	report, err := app.Stats.OfScope(t.Context(), actor, stats.Filter{Tag: tag}, q)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,7 +171,8 @@ func TestStatisticsAreClosedToOthers(t *testing.T) {
 			t.Errorf("got %v and %v, want %s", statsErr, watchErr, code)
 		}
 		for _, tag := range []string{"", "sale"} {
-			if report, _ := app.Stats.OfOwner(t.Context(), actor, member.User.ID, tag, stats.Query{}); report.Clicks != 0 {
+			filter := stats.Filter{OwnerID: member.User.ID, Tag: tag}
+			if report, _ := app.Stats.OfScope(t.Context(), actor, filter, stats.Query{}); report.Clicks != 0 {
 				t.Errorf("%+v sees the member's clicks", actor)
 			}
 		}
@@ -227,7 +228,7 @@ func TestBreakdownsAreChargedAsTheyGrow(t *testing.T) {
 	}
 	const small, large = 256 << 10, 16 << 20
 	_, linksErr := app.Stats.OfLinks(begin(small), app.Admin, links, stats.Query{})
-	_, tagErr := app.Stats.OfOwner(begin(small), app.Admin, 0, "sale", stats.Query{})
+	_, tagErr := app.Stats.OfScope(begin(small), app.Admin, stats.Filter{Tag: "sale"}, stats.Query{})
 	if !errors.Is(linksErr, budget.ErrTooLarge) || !errors.Is(tagErr, budget.ErrTooLarge) {
 		t.Errorf("a small budget gave %v and %v", linksErr, tagErr)
 	}

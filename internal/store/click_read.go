@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 	"linkfold/internal/stats"
 )
 
-// linksPerSumsQuery is small because the statement repeats the keys four times.
+// linksPerSumsQuery is small because the statement repeats the keys six times.
 const linksPerSumsQuery = link.MaxPage
 
 // selectSums spells out the columns of click.Sum, since a UNION matches them by their order.
@@ -25,24 +26,45 @@ func sumTargets(sum *click.Sum) []any {
 	return []any{&sum.Code, &sum.DomainID, &sum.Span, &sum.Quarter, (*sql.RawBytes)(&sum.Counts)}
 }
 
-// eachSum runs a query with the columns of selectSums. Counts are valid only during the call.
-func (c conn) eachSum(ctx context.Context, yield func(click.Sum) error, query string, args ...any) error {
+// eachStoredSum runs a query with the columns of selectSums. Counts are valid only during the call.
+func (c conn) eachStoredSum(ctx context.Context, yield func(click.Sum) error, query string, args ...any) error {
 	var row click.Sum
 	targets := sumTargets(&row)
 	return c.query(ctx, func(rows *sqlx.Rows) error {
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
-		return yield(c.store.checkedSum(ctx, row))
+		return yield(row)
 	}, query, args...)
 }
 
-// checkedSum empties a sum that is damaged, and gives that of a node row the key of all links. Every tally that is read
-// passes through here, so one bad row costs only its own period, and holds up no write, report or deletion. The next
-// write replaces it.
+// eachSum is eachStoredSum with each sum checked.
+func (c conn) eachSum(ctx context.Context, yield func(click.Sum) error, query string, args ...any) error {
+	return c.eachStoredSum(ctx, func(sum click.Sum) error { return yield(c.store.checkedSum(ctx, sum)) }, query, args...)
+}
+
+const damagedTally = "a stored tally is damaged: its clicks count only in the link's total"
+
+// forReport stands in for checkedSum where a report reads, since that finds any damage as it decodes.
+func (s *Store) forReport(ctx context.Context, yield func(click.Sum) error) func(click.Sum) error {
+	return func(sum click.Sum) error {
+		stored := sum.Key
+		sum.Key = countedFor(stored)
+		err := yield(sum)
+		if err != nil && errors.Is(err, stats.ErrDamaged) {
+			sum.Key = stored
+			s.logClickDamage(ctx, damagedTally, sum)
+			return nil
+		}
+		return err
+	}
+}
+
+// checkedSum empties a sum that is damaged, and gives that of a node row the key of all links. So one bad row costs only
+// its own period, and holds up no write or deletion. The next write replaces it.
 func (s *Store) checkedSum(ctx context.Context, sum click.Sum) click.Sum {
 	if click.AreCountsDamaged(sum.Counts, sum.Span) {
-		s.logClickDamage(ctx, "a stored tally is damaged: its clicks count only in the link's total", sum)
+		s.logClickDamage(ctx, damagedTally, sum)
 		sum.Counts = nil
 	}
 	sum.Key = countedFor(sum.Key)
@@ -72,78 +94,50 @@ func countedFor(key link.Key) link.Key {
 	return key
 }
 
+// A sumRun is the rows of click_sums with one span that start in the quarter hours [from, to).
+type sumRun struct{ span, from, to int64 }
+
+// endRuns returns the quarter hours at the two ends of a range, packed or not.
+func endRuns(r stats.Range) []sumRun {
+	var runs []sumRun
+	for _, end := range [...][2]int64{{r.From, r.FirstDay}, {r.EndDay, r.To}} {
+		if from, to := end[0], end[1]; from < to {
+			runs = append(runs, sumRun{click.QuarterSpan, from, to}, sumRun{click.PackedSpan, from - from%click.PackedSpan, to})
+		}
+	}
+	return runs
+}
+
+// selectRuns returns a SELECT for each run of the links that match a condition, and all their arguments.
+func selectRuns(runs []sumRun, condition string, keyArgs []any) (queries []string, args []any) {
+	for _, run := range runs {
+		queries = append(queries, selectSums+condition+" AND span = ? AND quarter >= ? AND quarter < ?")
+		args = append(append(args, keyArgs...), run.span, run.from, run.to)
+	}
+	return queries, args
+}
+
 // LinkSums implements stats.Store. One statement reads both tables, so that a quarter hour
 // that is moving from one to the other is seen once.
 func (s *Store) LinkSums(ctx context.Context, keys []link.Key, r stats.Range, yield func(click.Sum) error) error {
-	const inRange = " AND quarter >= ? AND quarter < ?"
+	firstDay, endDay := r.Days()
+	days := sumRun{click.DaySpan, r.FirstDay, r.EndDay}
+	if r.Visitors {
+		days.from, days.to = firstDay, endDay
+	}
 	for chunk := range slices.Chunk(keys, linksPerSumsQuery) {
 		for condition, keyArgs := range keyConditions(chunk) {
-			queries := []string{"SELECT code, domain_id, 1 AS span, quarter, tally FROM click_totals WHERE " +
-				withNodeRows(condition, chunk) + inRange}
-			args := append(slices.Clone(keyArgs), r.From, r.To)
-			for _, part := range [...]struct{ span, from, to int64 }{
-				{click.QuarterSpan, r.From, r.FirstDay},
-				{click.DaySpan, r.FirstDay, r.EndDay},
-				{click.QuarterSpan, r.EndDay, r.To},
-			} {
-				if part.from < part.to {
-					queries = append(queries, selectSums+condition+" AND span = ?"+inRange)
-					args = append(append(args, keyArgs...), part.span, part.from, part.to)
-				}
-			}
-			if err := s.eachSum(ctx, yield, strings.Join(queries, " UNION ALL "), args...); err != nil {
+			queries, args := selectRuns(append(endRuns(r), days), condition, keyArgs)
+			queries = append(queries, "SELECT code, domain_id, 1 AS span, quarter, tally FROM click_totals WHERE "+
+				withNodeRows(condition, chunk)+" AND quarter >= ? AND quarter < ?")
+			args = append(append(args, keyArgs...), firstDay, endDay)
+			err := s.eachStoredSum(ctx, s.forReport(ctx, yield), strings.Join(queries, " UNION ALL "), args...)
+			if err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// ScopeSums implements stats.Store. It joins only click_totals, because MySQL cannot read a range of a joined table
-// and would go through every quarter hour that a link ever had. The links with more to read are then named by key.
-func (s *Store) ScopeSums(ctx context.Context, scope stats.Scope, r stats.Range, yield func(click.Sum) error) error {
-	if scope == (stats.Scope{}) {
-		return s.LinkSums(ctx, []link.Key{{}}, r, yield)
-	}
-	tables, where, whereArgs := []string{liveTable, archiveTable}, " WHERE t.quarter >= ?", []any{r.From}
-	if scope.Tag != "" {
-		tables, where, whereArgs = []string{"link_tags"}, where+" AND d.tag = ?", append(whereArgs, scope.Tag)
-	}
-	if scope.OwnerID != 0 {
-		where, whereArgs = where+" AND d.owner_id = ?", append(whereArgs, scope.OwnerID)
-	}
-	var (
-		queries []string
-		args    []any
-	)
-	for _, table := range tables {
-		queries = append(queries, "SELECT t.code, t.domain_id, 1 AS span, t.quarter, t.tally, t.earlier FROM "+
-			table+" d"+s.dialect.joinInOrder()+"click_totals t ON t.code = d.code AND t.domain_id = d.domain_id"+where)
-		args = append(args, whereArgs...)
-	}
-
-	var (
-		row      click.Sum
-		earlier  int64
-		withSums []link.Key
-	)
-	targets := append(sumTargets(&row), &earlier)
-	err := s.scanner.query(ctx, func(rows *sqlx.Rows) error {
-		switch err := rows.Scan(targets...); {
-		case err != nil:
-			return err
-		case earlier >= r.From:
-			withSums = append(withSums, row.Key)
-		case row.Quarter < r.To:
-			return yield(s.checkedSum(ctx, row))
-		}
-		return nil
-	}, strings.Join(queries, " UNION ALL "), args...)
-	if err != nil {
-		return err
-	}
-	slices.SortFunc(withSums, click.CompareKeys) // neighbours share pages
-	return s.LinkSums(ctx, withSums, r, yield)
 }
 
 // ClickTotals implements stats.Store.

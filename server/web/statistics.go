@@ -38,7 +38,7 @@ func (d *dashboard) showStatistics(r *request) error {
 	}
 	p := &statisticsPage{request: r}
 	p.Stats, err = readStats(r, since, func(query stats.Query) (stats.Report, error) {
-		return d.Stats.OfOwner(r.Context(), r.Actor, 0, filter.Tag, query)
+		return d.Stats.OfScope(r.Context(), r.Actor, stats.Filter{Tag: filter.Tag}, query)
 	})
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func TestADamagedTallyCostsOnlyItsOwnPeriod(t *testing.T) {
 				app.FlushClicks()
 			}
 			clicksOf := func(tag string) int64 {
-				return expect.Value(app.Stats.OfOwner(t.Context(), app.Admin, 0, tag, stats.Query{})).Clicks
+				return expect.Value(app.Stats.OfScope(t.Context(), app.Admin, stats.Filter{Tag: tag}, stats.Query{})).Clicks
 			}
 			visitBoth()
 			visitBoth()

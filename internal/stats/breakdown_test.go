@@ -10,9 +10,9 @@ import (
 func TestABreakdownKeepsItsLargestNamesThroughAFlood(t *testing.T) {
 	var b breakdown
 	for i := range 50_000 {
-		b.add("spam"+strconv.Itoa(i), 1)
+		b.add([]byte("spam"+strconv.Itoa(i)), 1)
 		if i%100 == 0 {
-			b.add("example.com", 2)
+			b.add([]byte("example.com"), 2)
 		}
 	}
 	list := b.list(51_007, "direct")
