@@ -57,7 +57,8 @@ func TestManifest(t *testing.T) {
 	if m.Settings.SocketMode || m.Features.Commands[0].Command != "/go" ||
 		m.Features.Commands[0].URL != "https://go.example.com/-/slack/commands" ||
 		strings.Join(m.Features.Domains, " ") != "go.example.com second.example" ||
-		strings.Join(m.OAuth.Scopes.Bot, " ") != "commands users:read users:read.email chat:write links:read links:write" {
+		strings.Join(m.OAuth.Scopes.Bot, " ") !=
+			"commands users:read users:read.email chat:write links:read links:write" {
 		t.Errorf("for a public installation: %+v", m)
 	}
 

@@ -81,8 +81,7 @@ func (r *request) showFormErrors(ctx context.Context, form *submission, err erro
 		if i < len(mistakes) {
 			input = string(form.values.InputFor(link.Field(mistakes[i].Field)))
 		}
-		// Slack shows these as plain text.
-		byInput[input] = strings.TrimSpace(byInput[input] + " " + strings.ReplaceAll(message, "`", ""))
+		byInput[input] = strings.TrimSpace(byInput[input] + " " + view.InputError(message))
 	}
 	if ack.Send(slack.NewErrorsViewSubmissionResponse(byInput)) {
 		return
@@ -122,7 +121,7 @@ func (r *request) saveForm(ctx context.Context, form *submission) (view.Page, er
 	page, made, err := r.shorten(ctx, []string{draft.URL}, draft)
 	if errors.Is(err, link.ErrReclaimable) {
 		return view.Page{}, fault.New(fault.AliasTaken, string(view.FieldAlias),
-			"%s Tick “%s” below to do so.", fault.From(err).Message, view.ReclaimLabel)
+			"%s To do so, tick “%s” below.", fault.From(err).Message, view.ReclaimLabel)
 	}
 	if own := r.linkWithAlias(ctx, draft, err); own != nil && own.Owner.ID == r.actor.User.ID {
 		return view.Page{}, fault.New(fault.AliasTaken, string(view.FieldAlias),

@@ -5,6 +5,7 @@ package view
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -117,11 +118,19 @@ func AlreadyShared() Page {
 	return textPage("You shared that link here a moment ago, so I did not post it again.")
 }
 
+// maxProblem bounds a fault's message, which may quote a whole destination.
+const maxProblem = 550
+
+// InputError is a fault's message as Slack shows it beside an input, in plain text.
+func InputError(message string) string {
+	return strings.ReplaceAll(truncate(message, maxProblem), "`", "")
+}
+
 // Problem shows why something was not done, in one or more messages that may quote the user.
 func Problem(messages ...string) Page {
 	var page Page
 	for _, message := range messages {
-		warning := "⚠️ " + truncate(message, 550)
+		warning := "⚠️ " + truncate(message, maxProblem)
 		page.summary = cmp.Or(page.summary, escape(warning))
 		page.add(errorBlock(warning))
 	}

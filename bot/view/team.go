@@ -76,7 +76,7 @@ func ownerName(l *link.Link) string { return truncate(l.Owner.Name, 100) }
 func Reclaimable(message, id string) Page {
 	page := Problem(message)
 	page.add(
-		footnote("Old copies of the address will then lead to the new destination. The word `reclaim` does the same."),
+		footnote("Press the button, or add `reclaim` to the command."),
 		buttonRow(Button{Action: ActionReclaim, EditID: id}.element("Take the name up again").WithStyle(slack.StylePrimary)),
 	)
 	return page
