@@ -29,6 +29,8 @@ type profile struct {
 	name, teamID, enterpriseID string
 	teamIDs                    []string
 	zone                       *time.Location
+	// address is the e-mail address, if Slack has confirmed it and the app may read it.
+	address string
 	// external is set for a guest, another organisation's user, and a user who was deleted.
 	external bool
 	isBot    bool
@@ -51,6 +53,9 @@ func (b *Bot) profileOf(ctx context.Context, userID string) profile {
 			name: cmp.Or(user.RealName, user.Name), enterpriseID: user.Enterprise.EnterpriseID,
 			teamID: user.TeamID, teamIDs: user.Enterprise.Teams, isBot: user.IsBot || user.ID == "USLACKBOT",
 			external: user.IsRestricted || user.IsUltraRestricted || user.IsStranger || user.Deleted,
+		}
+		if user.IsEmailConfirmed {
+			p.address = user.Profile.Email
 		}
 		p.zone, _ = time.LoadLocation(user.TZ) // A zone that we lack is UTC, and replies say so.
 	case code == "user_not_found" || code == "user_not_visible":
@@ -90,5 +95,6 @@ func (r *request) admit(ctx context.Context, p profile) (account.Actor, error) {
 	case !known && p.joinError != nil:
 		return account.Actor{}, p.joinError
 	}
-	return r.Accounts.Identify(ctx, from.Identity(), cmp.Or(p.name, from.name, from.ID), account.DoorSlack)
+	name := cmp.Or(p.name, from.name, from.ID)
+	return r.Accounts.IdentifyWithAddress(ctx, from.Identity(), name, p.address, account.DoorSlack)
 }

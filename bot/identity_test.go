@@ -123,3 +123,14 @@ func TestWrongTokensAreReportedAndAdmitNobodyNew(t *testing.T) {
 		t.Errorf("a token is in the log: %s", app.Logs)
 	}
 }
+
+func TestOnlyAConfirmedAddressFindsTheUserWhoWaitsForIt(t *testing.T) {
+	w := start(t)
+	waiting := expect.Value(w.Accounts.EnsureUserByAddress(t.Context(), w.Admin, "member@example.com"))
+	imported := w.Import(w.Admin, link.Record{Draft: link.Draft{URL: page}, Owner: &waiting})
+	other := w.slack.Person("other")
+	other.Change(func(p *fakeslack.Person) { p.Email = waiting.Name })
+	hides(t, other.Say("list"), imported.ShortURL)
+	w.member.Change(func(p *fakeslack.Person) { p.Email, p.EmailConfirmed = waiting.Name, true })
+	shows(t, w.member.Say("list"), imported.ShortURL)
+}

@@ -19,6 +19,9 @@ type Person struct {
 	Stranger bool
 	// Bot marks the user of another app.
 	Bot bool
+	// Email is their address, which Slack vouches for if EmailConfirmed is set.
+	Email          string
+	EmailConfirmed bool
 
 	slack *Slack
 }
@@ -40,6 +43,7 @@ func (p *Person) profile() object {
 	user := object{
 		"id": p.ID, "team_id": p.Team, "name": p.Name, "real_name": p.Name, "tz": p.Zone,
 		"is_restricted": p.Guest, "is_stranger": p.Stranger, "is_bot": p.Bot,
+		"profile": object{"email": p.Email}, "is_email_confirmed": p.EmailConfirmed,
 	}
 	if p.Enterprise != "" && !p.Stranger {
 		user["enterprise_user"] = object{"id": p.ID, "enterprise_id": p.Enterprise, "teams": []string{p.Team}}
