@@ -87,6 +87,9 @@ func (s *Service) IdentifyWithAddress(
 	return userActor(*user, door)
 }
 
+// IsAwaited reports whether the identity only holds a place for a person who has not yet come through its provider.
+func (i Identity) IsAwaited() bool { return strings.HasPrefix(i.Subject, awaitedPrefix) }
+
 func awaitedIdentity(provider Provider, address string) Identity {
 	return Identity{Provider: provider, Subject: awaitedPrefix + strings.ToLower(address)}
 }

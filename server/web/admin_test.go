@@ -55,6 +55,8 @@ func TestUsers(t *testing.T) {
 	admin.get("/-/users").submit("/-/users", "name", "ADMIN").wantMistake("name", "already")
 	path := admin.post("/-/users", "name", "leaver", "role", "member").Location()
 	admin.get(path).submit(path, "role", "editor").wantRedirect(path)
+	expect.Value(app.Accounts.EnsureUserByAddress(t.Context(), app.Admin, "imported@example.com"))
+	admin.get("/-/users").want(http.StatusOK, "Slack (not used yet)")
 
 	fromSlack, err := app.Accounts.Identify(t.Context(), account.Identity{Provider: account.Slack, Subject: "T1 U1"},
 		"leaver", account.DoorSlack)
