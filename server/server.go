@@ -147,14 +147,19 @@ func recordBaseURL(ctx context.Context, st *store.Store, baseURL string, given b
 }
 
 // startServices adds to the core what only a server has.
-func (s *Server) startServices(context.Context) (err error) {
+func (s *Server) startServices(ctx context.Context) (err error) {
 	s.Counter, err = click.OpenCounter(click.CounterOptions{
 		Dir: spool.Dir(s.config.DataDir), Limit: int64(s.config.SpoolLimit) << 20, Store: s.Store, Log: s.Log,
+		Now: s.Now,
 	})
 	if err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
-	s.background(s.Counter.Run)
+	err = s.Counter.RecordCoverage(ctx)
+	s.background(s.Counter.Run) // also after a failure, since it releases the spool
+	if err != nil {
+		return err
+	}
 	s.Stats = stats.NewService(s.Store, s.Links, s.Now, s.Log)
 	s.Webhooks = webhook.NewService(s.config.Webhooks, s.Store, s.Links, s.Now, s.Log)
 	s.background(s.Webhooks.Run)

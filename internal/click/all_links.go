@@ -88,7 +88,7 @@ func addToNodeRow(ctx context.Context, tx Tx, row Row, all linkDelta) error {
 		row.Quarter, row.Counts = latest.quarter, latest.counts.encode()
 	}
 	row.Clicks -= passed.clicks()
-	if err := tx.PutRows(ctx, []Row{row}); err != nil || passed.clicks() == 0 {
+	if err := tx.PutRows(ctx, []Row{row}); err != nil || passed.isEmpty() {
 		return err
 	}
 	mainRow, err := lockRow(ctx, tx, link.Key{})

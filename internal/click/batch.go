@@ -19,6 +19,7 @@ type batch struct {
 	links      []batchLink // in key order, once read
 	groups     []group     // the first is unused, so that 0 can end a list
 	attributes []attributes
+	visitors   []batchVisitor // the first is unused too
 }
 
 // A linkID tells a link from the others that have had its key.
@@ -29,21 +30,31 @@ type linkID struct {
 
 type batchLink struct {
 	id   linkID
-	bots int32
+	bots int32 // also those without a date
 	head int32 // the link's newest group
 }
 
-// A group is visits by people to one link, alike in quarter hour and attributes.
+// A group is visits to one link, alike in quarter hour and attributes.
 type group struct {
 	quarter, attributes int32
-	clicks              int32
+	visits              int32
 	next                int32
+	visitors            int32 // the group's newest visitor
+}
+
+// byBots stands for the attributes of a group of bots' visits.
+const byBots = -1
+
+// A batchVisitor is one click in a group's list of visitors.
+type batchVisitor struct {
+	id   visitorID
+	next int32
 }
 
 // readBatch sums the visits that read passes on. After an error it also returns the batch up to there.
 // The pause between blocks lets a caller spread the work.
 func readBatch(read func(yield func([]byte) error) error, pause func()) (*batch, error) {
-	b := &batch{groups: make([]group, 1)}
+	b := &batch{groups: make([]group, 1), visitors: make([]batchVisitor, 1)}
 	linkIndex := make(map[linkID]int32)
 	attributesIndex := make(map[attributes]int32)
 	err := read(func(visits []byte) error {
@@ -52,10 +63,10 @@ func readBatch(read func(yield func([]byte) error) error, pause func()) (*batch,
 		}
 		return readVisits(visits, func(v *spooledVisit) {
 			l := b.link(v.link, linkIndex)
-			if v.bot {
-				l.bots++
+			if v.kind&kindBot != 0 {
+				b.addBot(l, v)
 			} else {
-				b.addClick(l, int32(v.quarter), b.intern(v.attributes, attributesIndex))
+				b.addVisitor(b.addVisit(l, int32(v.quarter), b.intern(v.attributes, attributesIndex)), v)
 			}
 		})
 	})
@@ -96,16 +107,32 @@ func (b *batch) intern(t attributes, index map[attributes]int32) int32 {
 	return i
 }
 
-// addClick looks for a like group among the link's last few only. A missed one costs 16 bytes, not correctness.
-func (b *batch) addClick(l *batchLink, quarter, attributes int32) {
+// addVisit returns the visit's group. It looks for a like one among the link's last few only: a missed one costs
+// 20 bytes, not correctness.
+func (b *batch) addVisit(l *batchLink, quarter, attributes int32) *group {
 	for i, tries := l.head, 0; i != 0 && tries < 4; i, tries = b.groups[i].next, tries+1 {
 		if g := &b.groups[i]; g.quarter == quarter && g.attributes == attributes {
-			g.clicks++
-			return
+			g.visits++
+			return g
 		}
 	}
-	b.groups = append(b.groups, group{quarter: quarter, attributes: attributes, clicks: 1, next: l.head})
+	b.groups = append(b.groups, group{quarter: quarter, attributes: attributes, visits: 1, next: l.head})
 	l.head = int32(len(b.groups) - 1)
+	return &b.groups[l.head]
+}
+
+func (b *batch) addBot(l *batchLink, v *spooledVisit) {
+	l.bots++
+	if v.kind&kindDatedBot != 0 {
+		b.addVisit(l, int32(v.quarter), byBots)
+	}
+}
+
+func (b *batch) addVisitor(g *group, v *spooledVisit) {
+	if v.kind&kindIdentified != 0 {
+		b.visitors = append(b.visitors, batchVisitor{id: v.visitor, next: g.visitors})
+		g.visitors = int32(len(b.visitors) - 1)
+	}
 }
 
 // deltas returns what the batch adds to the links from a position on, up to about size rows' worth.
@@ -124,8 +151,18 @@ func (b *batch) deltas(position, size int) []linkDelta {
 }
 
 func (b *batch) addGroup(t *counts, g group) {
-	attributes, clicks := &b.attributes[g.attributes], int64(g.clicks)
+	if g.attributes == byBots {
+		t.bots += int64(g.visits)
+		return
+	}
+	attributes, clicks := &b.attributes[g.attributes], int64(g.visits)
 	t.clicks += clicks
+	if attributes.scan {
+		t.scans += clicks
+	}
+	for i := g.visitors; i != 0; i = b.visitors[i].next {
+		t.visitors.addSighting(newSighting(b.visitors[i].id, 1))
+	}
 	t.reserve(int(ByQuarter))
 	t.addNamed(ByReferrer, attributes.referrer, clicks)
 	t.addNamed(ByBrowser, attributes.browser.String(), clicks)

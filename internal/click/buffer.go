@@ -4,6 +4,8 @@ import (
 	"hash/maphash"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
+
 	"linkfold/internal/spool"
 	"linkfold/internal/useragent"
 )
@@ -13,6 +15,50 @@ type encodedVisits struct {
 	data []byte
 	// codeHashes has a hash of each visit's code, from which the spool estimates how many links a batch has.
 	codeHashes []uint32
+	// unidentified are the visitors whose IDs are still zero in data.
+	unidentified []unidentified
+}
+
+// An unidentified visitor is hashed a moment after the visit, so that no redirect ever waits for a key.
+type unidentified struct {
+	person
+	day    int32
+	offset int32 // of the ID in data
+}
+
+// identify writes in the visitors' IDs, and wipes their addresses.
+func (e *encodedVisits) identify(keyOf func(day int64) VisitorKey) {
+	var key VisitorKey
+	for i, visitor := range e.unidentified {
+		if i == 0 || visitor.day != e.unidentified[i-1].day {
+			key = keyOf(int64(visitor.day))
+		}
+		appendVisitor(e.data[:visitor.offset], key.identify(visitor.person))
+	}
+	clear(e.unidentified)
+}
+
+// The third field of a spooled visit is the link's FirstVersion, followed by these bits.
+const (
+	kindBot        = 1 << iota
+	kindDatedBot   // a quarter hour follows. A bot in an older spool file has none.
+	kindScan       // the person came through a QR code
+	kindIdentified // the visit ends with a visitorID
+	kindBits       = iota
+)
+
+func kindOf(v *Visit) int64 {
+	kind := int64(v.FirstVersion) << kindBits
+	if v.Bot {
+		return kind | kindBot | kindDatedBot
+	}
+	if v.Scan {
+		kind |= kindScan
+	}
+	if v.Address.IsValid() {
+		kind |= kindIdentified
+	}
+	return kind
 }
 
 // A buffer encodes the visits of one tick. It is safe for concurrent use.
@@ -29,10 +75,12 @@ func newBuffer() *buffer {
 	return &buffer{seed: maphash.MakeSeed(), destinations: make(map[string]int64)}
 }
 
-// add reports whether v fitted. About 700,000 visits do, and only a disk that hangs lets so many gather.
+// add reports whether v fitted. About 600,000 visits do, and only a disk that hangs lets so many gather.
 func (b *buffer) add(v *Visit) bool {
 	hash := uint32(maphash.String(b.seed, v.Link.Code))
-	referrer := referrerHost(v.Referer)
+	referrer, kind, quarter := referrerHost(v.Referer), kindOf(v), QuarterOf(v.At)
+	visitor := unidentified{person: person{v.Address.As16(), xxhash.Sum64String(v.UserAgent)}}
+	visitor.day = int32(quarter / QuartersInDay)
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -41,14 +89,17 @@ func (b *buffer) add(v *Visit) bool {
 	}
 	b.visits.codeHashes = append(b.visits.codeHashes, hash)
 	data := appendNumber(appendString(b.visits.data, v.Link.Code), int64(v.Link.DomainID))
-	kind := int64(v.FirstVersion) << 1 // The lowest bit marks a bot.
-	if v.Bot {
-		b.visits.data = appendNumber(data, kind|1)
-		return true
+	data = appendNumber(appendNumber(data, kind), quarter)
+	if !v.Bot {
+		data = append(data, byte(v.Agent.Browser), byte(v.Agent.System), byte(v.Agent.Device), v.Country[0], v.Country[1])
+		data = b.appendDestination(appendString(data, referrer), v.Destination)
 	}
-	data = appendNumber(appendNumber(data, kind), QuarterOf(v.At))
-	data = append(data, byte(v.Agent.Browser), byte(v.Agent.System), byte(v.Agent.Device), v.Country[0], v.Country[1])
-	b.visits.data = b.appendDestination(appendString(data, referrer), v.Destination)
+	if kind&kindIdentified != 0 {
+		visitor.offset = int32(len(data))
+		b.visits.unidentified = append(b.visits.unidentified, visitor)
+		data = appendVisitor(data, 0)
+	}
+	b.visits.data = data
 	return true
 }
 
@@ -66,7 +117,7 @@ func (b *buffer) swap(spare encodedVisits) encodedVisits {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	full := b.visits
-	b.visits = encodedVisits{data: spare.data[:0], codeHashes: spare.codeHashes[:0]}
+	b.visits = encodedVisits{data: spare.data[:0], codeHashes: spare.codeHashes[:0], unidentified: spare.unidentified[:0]}
 	clear(b.destinations)
 	return full
 }
@@ -74,8 +125,9 @@ func (b *buffer) swap(spare encodedVisits) encodedVisits {
 // A spooledVisit is a visit as it comes back from the spool. Its strings point into a copy of its whole block.
 type spooledVisit struct {
 	link       linkID
-	bot        bool
+	kind       int64
 	quarter    int64
+	visitor    visitorID
 	attributes attributes
 }
 
@@ -85,6 +137,7 @@ type attributes struct {
 	system      useragent.System
 	device      useragent.Device
 	country     useragent.Country
+	scan        bool
 	referrer    string
 	destination string
 }
@@ -98,23 +151,13 @@ func readVisits(data []byte, yield func(*spooledVisit)) error {
 		v = spooledVisit{}
 		v.link.Code = d.string()
 		v.link.DomainID = int32(d.number())
-		kind := d.number()
-		v.bot, v.link.firstVersion = kind&1 == 1, int32(kind>>1)
-		if !v.bot {
+		v.kind = d.number()
+		v.link.firstVersion = int32(v.kind >> kindBits)
+		switch {
+		case v.kind&kindBot == 0:
+			destinations = v.readClick(&d, destinations)
+		case v.kind&kindDatedBot != 0:
 			v.quarter = d.number()
-			v.attributes.browser = useragent.Browser(d.byte())
-			v.attributes.system = useragent.System(d.byte())
-			v.attributes.device = useragent.Device(d.byte())
-			v.attributes.country = useragent.Country{d.byte(), d.byte()}
-			v.attributes.referrer = d.string()
-			number := d.number()
-			if number == int64(len(destinations)) {
-				destinations = append(destinations, d.string())
-			}
-			if number < 0 || number >= int64(len(destinations)) {
-				return errCorrupt
-			}
-			v.attributes.destination = destinations[number]
 		}
 		if d.err != nil {
 			return d.err
@@ -122,4 +165,28 @@ func readVisits(data []byte, yield func(*spooledVisit)) error {
 		yield(&v)
 	}
 	return nil
+}
+
+// readClick reads the rest of a person's visit. It returns the block's destinations so far, by their numbers.
+func (v *spooledVisit) readClick(d *decoder[string], destinations []string) []string {
+	v.quarter = d.number()
+	v.attributes.browser = useragent.Browser(d.byte())
+	v.attributes.system = useragent.System(d.byte())
+	v.attributes.device = useragent.Device(d.byte())
+	v.attributes.country = useragent.Country{d.byte(), d.byte()}
+	v.attributes.scan = v.kind&kindScan != 0
+	v.attributes.referrer = d.string()
+	number := d.number()
+	if number == int64(len(destinations)) {
+		destinations = append(destinations, d.string())
+	}
+	if number < 0 || number >= int64(len(destinations)) {
+		d.fail()
+		return destinations
+	}
+	v.attributes.destination = destinations[number]
+	if v.kind&kindIdentified != 0 {
+		v.visitor = d.visitor()
+	}
+	return destinations
 }

@@ -14,19 +14,21 @@ import (
 
 // CounterStore is the storage that a Counter writes to.
 type CounterStore interface {
-	// UpdateClicks runs update in a transaction, and may run it again after a conflict.
-	UpdateClicks(ctx context.Context, update func(Tx) error) error
+	KeyStore
+	UpkeepStore
 	// RankLinks refreshes the popularity of at most limit links whose counts have moved, taking them in key order
 	// after a key. It returns their keys.
 	RankLinks(ctx context.Context, after link.Key, limit int) ([]link.Key, error)
 }
 
-// CounterOptions are all required.
+// CounterOptions are all required, but for Now.
 type CounterOptions struct {
 	Dir   string // of the spool
 	Limit int64  // bytes that the spool may take on disk
 	Store CounterStore
 	Log   *slog.Logger
+	// Now says which day's key to use for visitors, and which to forget. It is time.Now when nil.
+	Now func() time.Time
 }
 
 const (
@@ -44,6 +46,7 @@ type Counter struct {
 	log    *slog.Logger
 	buffer *buffer
 	spool  *spool.Spool
+	keys   *keyring
 
 	spooling sync.Mutex // guards the next three, and keeps visits in order
 	spare    encodedVisits
@@ -66,8 +69,12 @@ func OpenCounter(options CounterOptions) (*Counter, error) {
 	if err != nil {
 		return nil, err
 	}
+	keys := &keyring{store: options.Store, now: options.Now, log: options.Log, keys: make(map[int64]*heldKey)}
+	if keys.now == nil {
+		keys.now = time.Now
+	}
 	return &Counter{
-		store: options.Store, log: options.Log, buffer: newBuffer(), spool: queue,
+		store: options.Store, log: options.Log, buffer: newBuffer(), spool: queue, keys: keys,
 		spooled: make(wait.Signal, 1), written: make(wait.Signal, 1), started: time.Now(),
 	}, nil
 }
@@ -88,8 +95,9 @@ func (c *Counter) Run(ctx context.Context) {
 	var loops sync.WaitGroup
 	loops.Go(func() { c.storeSegments(writing) })
 	loops.Go(func() { c.keepRanking(ctx) })
+	loops.Go(func() { c.keys.keepFresh(ctx) })
 	loops.Go(func() { wait.Repeat(ctx, time.Second, c.spool.Sync) })
-	wait.Repeat(ctx, tick, c.spoolBuffer)
+	wait.Repeat(ctx, tick, func() { c.spoolBuffer(writing) })
 
 	deadline, cancel := context.WithTimeout(writing, stopTimeout)
 	defer cancel()
@@ -122,7 +130,7 @@ func (c *Counter) Flush(ctx context.Context) error {
 func (c *Counter) drain(ctx context.Context, giveUp func(spool.State) bool) error {
 	c.draining.Add(1)
 	defer c.draining.Add(-1)
-	c.spoolBuffer()
+	c.spoolBuffer(ctx)
 	target := c.spool.State().Newest
 	for state := c.spool.State(); state.Oldest <= target && !giveUp(state); state = c.spool.State() {
 		if !wait.Sleep(ctx, 2*time.Millisecond) {
@@ -133,10 +141,13 @@ func (c *Counter) drain(ctx context.Context, giveUp func(spool.State) bool) erro
 }
 
 // spoolBuffer moves the visits in memory to the spool.
-func (c *Counter) spoolBuffer() {
+func (c *Counter) spoolBuffer(ctx context.Context) {
 	c.spooling.Lock()
 	defer c.spooling.Unlock()
+	now := c.keys.now() // read first, so that no visit which is left in the buffer loses its key
 	c.spare = c.buffer.swap(c.spare)
+	c.spare.identify(func(day int64) VisitorKey { return c.keys.keyOf(ctx, day) })
+	c.keys.forget(now)
 	visits := int64(len(c.spare.codeHashes))
 	if visits == 0 {
 		c.spare = encodedVisits{} // an idle node gives back the memory of its last peak

@@ -85,7 +85,7 @@ func (c *counts) reserve(n int) {
 }
 
 func (c *counts) addNamed(d Dimension, name string, clicks int64) {
-	if name != "" {
+	if name != "" && clicks > 0 {
 		c.named = append(c.named, NamedCount{d, name, clicks})
 	}
 }

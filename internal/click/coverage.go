@@ -41,6 +41,21 @@ func ReadCoverage(ctx context.Context, settings Settings) (Coverage, error) {
 	return Coverage{DetailsFrom: timeOrZero(details), KeptFrom: timeOrZero(kept)}, err
 }
 
+// RecordCoverage sets Coverage.DetailsFrom, unless a node has done so before. Call it before Run.
+func (c *Counter) RecordCoverage(ctx context.Context) error {
+	first, err := c.store.RowHeads(ctx, beforeAllRows(), 1)
+	if err != nil {
+		return err
+	}
+	var from int64
+	// The rows of all links sort first, and exist once a visit has been stored.
+	if len(first) > 0 && first[0].Code == "" || c.spool.State().Records > 0 {
+		from = QuarterOf(c.keys.now())
+	}
+	_, err = c.store.InitSetting(ctx, detailsFromSetting, strconv.FormatInt(from, 10))
+	return err
+}
+
 func timeOrZero(quarter int64) time.Time {
 	if quarter == 0 {
 		return time.Time{}

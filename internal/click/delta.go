@@ -40,12 +40,17 @@ func (d *linkDelta) clicks() int64 {
 	return clicks
 }
 
+// isEmpty reports whether no period has a visit.
+func (d *linkDelta) isEmpty() bool {
+	return !slices.ContainsFunc(d.periods, func(p period) bool { return !p.counts.isEmpty() })
+}
+
 // include adds one link's delta to that of all links, where destinations mean nothing.
 func (d *linkDelta) include(one linkDelta) {
 	d.bots += one.bots
 	for _, p := range one.periods {
 		sum := d.at(p.quarter)
-		sum.clicks += p.counts.clicks
+		sum.addFigures(p.counts)
 		sum.reserve(len(p.counts.named))
 		for _, s := range p.counts.named {
 			if s.Dimension != ByDestination {

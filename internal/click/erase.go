@@ -14,6 +14,7 @@ import (
 // shard, and are dropped only as far as a checkpoint that is known to be committed.
 const (
 	quartersPerErase = 200
+	packsPerErase    = 9
 	// These are the doneUpTo of an eraser's checkpoint before the first page and after the last.
 	nothingSubtracted = -1
 	allSubtracted     = math.MaxInt32
@@ -116,19 +117,17 @@ func nextPage(ctx context.Context, tx Tx, row Row, after int64) (erasePage, erro
 	if after == allSubtracted || !row.hasVisits() {
 		return page, nil
 	}
-	sums, err := tx.Quarters(ctx, row.Key, after, quartersPerErase)
+	sums, err := page.read(ctx, tx, row.Key, after)
 	if err != nil {
 		return page, err
 	}
-	if len(sums) == quartersPerErase {
-		page.lastQuarter = sums[len(sums)-1].Quarter
-	} else {
+	if page.lastQuarter == allSubtracted {
 		sums = append(sums, row.Latest())
 		page.clicks, page.bots = row.Clicks, row.BotClicks
 	}
 	var one, all linkDelta
 	for _, sum := range sums {
-		if err := one.at(sum.Quarter).addEncoded(sum.Counts); err != nil {
+		if err := one.addSum(sum); err != nil {
 			return page, err
 		}
 	}
@@ -137,11 +136,47 @@ func nextPage(ctx context.Context, tx Tx, row Row, after int64) (erasePage, erro
 	return page, nil
 }
 
+// read decides where the page ends, and returns the sums of every span that start within it.
+func (page *erasePage) read(ctx context.Context, tx Tx, key link.Key, after int64) ([]Sum, error) {
+	var sums []Sum
+	for _, part := range [...]struct {
+		span  int64
+		limit int
+	}{{QuarterSpan, quartersPerErase}, {PackedSpan, packsPerErase}, {DaySpan, quartersPerErase}} {
+		found, err := tx.SumsBetween(ctx, SumKey{key, part.span, after}, page.lastQuarter, part.limit)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) == part.limit {
+			page.lastQuarter = found[len(found)-1].Quarter
+		}
+		sums = append(sums, found...)
+	}
+	return slices.DeleteFunc(sums, func(sum Sum) bool { return sum.Quarter > page.lastQuarter }), nil
+}
+
+// addSum adds what no other of a link's sums holds. For a day that is only its visitors.
+func (d *linkDelta) addSum(sum Sum) error {
+	switch sum.Span {
+	case PackedSpan:
+		return Unpack(sum, 0, allSubtracted, d.addSum)
+	case DaySpan:
+		day, err := DecodeTally(sum.Counts, nil)
+		if len(day.Visitors) > 0 {
+			d.at(sum.Quarter).visitors.Add(day.Visitors)
+		}
+		return err
+	default:
+		return d.at(sum.Quarter).addEncoded(sum.Counts)
+	}
+}
+
 // subtractPage takes a page out of the main row, and stores the row.
 func subtractPage(ctx context.Context, tx Tx, row Row, page erasePage) error {
 	if len(page.periods) > 0 {
-		err := gatherNodeRows(ctx, tx, &row, page.periods[0].quarter, page.periods[len(page.periods)-1].quarter)
-		if err != nil {
+		// A day's visitors may be in any of its quarter hours.
+		first, last := StartOfDay(page.periods[0].quarter), StartOfDay(page.periods[len(page.periods)-1].quarter)
+		if err := gatherNodeRows(ctx, tx, &row, first, last+QuartersInDay-1); err != nil {
 			return err
 		}
 	}

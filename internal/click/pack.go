@@ -114,6 +114,22 @@ func isPackDamaged(stored []byte) bool {
 	return binary.LittleEndian.Uint32(stored) != crc32.ChecksumIEEE(stored[crc32.Size:])
 }
 
+// decodePacks returns the packs among stored sums, but for those that were damaged and so have no bytes.
+func decodePacks(stored map[SumKey][]byte) (map[SumKey]*pack, error) {
+	packs := make(map[SumKey]*pack)
+	for key, encoded := range stored {
+		if key.Span != PackedSpan || len(encoded) == 0 {
+			continue
+		}
+		p, err := decodePack(encoded)
+		if err != nil {
+			return nil, err
+		}
+		packs[key] = p
+	}
+	return packs, nil
+}
+
 func decodePack(stored []byte) (*pack, error) {
 	if len(stored) == 0 {
 		return new(pack), nil

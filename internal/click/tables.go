@@ -71,8 +71,10 @@ type Tx interface {
 	Sums(ctx context.Context, keys []SumKey) (map[SumKey][]byte, error)
 	// PutSums deletes the sums that have no Counts.
 	PutSums(ctx context.Context, sums []Sum) error
-	// Quarters returns a link's first limit sums of QuarterSpan after a quarter hour.
-	Quarters(ctx context.Context, key link.Key, after int64, limit int) ([]Sum, error)
+	// SumsBetween returns the first limit sums of a link and span that start after a key, and no later than last.
+	SumsBetween(ctx context.Context, after SumKey, last int64, limit int) ([]Sum, error)
+	// DeleteQuarters drops a link's sums of QuarterSpan up to and including a quarter hour.
+	DeleteQuarters(ctx context.Context, key link.Key, last int64) error
 	// DeleteSums drops a link's sums that start no later than a quarter hour.
 	DeleteSums(ctx context.Context, key link.Key, last int64) error
 	// Announce is told of each click once, for webhooks.

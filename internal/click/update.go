@@ -3,8 +3,9 @@ package click
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
+
+	"linkfold/internal/link"
 )
 
 // An update collects what one transaction writes.
@@ -30,6 +31,10 @@ func (u *update) addOnce(row Row, id checkpoint, delta linkDelta) error {
 	return err
 }
 
+// maxLatestVisitors is how many visitors a link's row holds before it passes them to the Sum of their day. The row is
+// written with every batch, so it is kept within a page of the database. The Sum is larger, but is written seldom.
+const maxLatestVisitors = 120
+
 // apply combines periods with the row's latest quarter hour, or with its sums. A later period replaces the latest.
 func (u *update) apply(row *Row, periods []period) error {
 	var latest counts
@@ -38,6 +43,10 @@ func (u *update) apply(row *Row, periods []period) error {
 	}
 	stored := row.Earlier
 	for _, p := range periods {
+		if row.Key == (link.Key{}) {
+			// The main row keeps all visitors of a day in one place, where an eraser finds them.
+			u.moveVisitors(row, p.quarter, &p.counts, stored)
+		}
 		if p.quarter < row.Quarter {
 			u.addToSums(row, p, stored)
 			continue
@@ -48,17 +57,35 @@ func (u *update) apply(row *Row, periods []period) error {
 		}
 		u.combine(&latest, p.counts)
 	}
+	if latest.visitors.exceeds(maxLatestVisitors) {
+		u.moveVisitors(row, row.Quarter, &latest, stored)
+	}
 	row.Counts = latest.encode()
 	return nil
 }
 
+// moveVisitors takes the visitors out of a quarter hour's counts, and adds them to the sum of its day.
+func (u *update) moveVisitors(row *Row, quarter int64, from *counts, stored int64) {
+	if from.visitors.isEmpty() {
+		return
+	}
+	row.Earlier = max(row.Earlier, quarter)
+	u.sum(SumKey{row.Key, DaySpan, StartOfDay(quarter)}, stored).visitors.add(from.visitors)
+	from.visitors = Visitors{}
+}
+
 // addToSums adds p to the sums of its quarter hour and its day. No stored sum starts after the quarter hour stored.
 func (u *update) addToSums(row *Row, p period, stored int64) {
-	if p.counts.clicks == 0 {
+	u.moveVisitors(row, p.quarter, &p.counts, stored)
+	if p.counts.isEmpty() {
 		return
 	}
 	row.Earlier = max(row.Earlier, p.quarter)
-	u.sum(SumKey{row.Key, QuarterSpan, p.quarter}, stored).add(p.counts)
+	key := SumKey{row.Key, QuarterSpan, p.quarter}
+	u.sum(key, stored).add(p.counts)
+	if p.quarter < StartOfDay(row.Quarter) { // no later day is ever packed
+		u.reads = append(u.reads, packOf(key))
+	}
 	day := u.sum(SumKey{row.Key, DaySpan, StartOfDay(p.quarter)}, stored)
 	day.add(p.counts)
 	day.addNamed(ByQuarter, string([]byte{byte(p.quarter % QuartersInDay)}), p.counts.clicks)
@@ -83,21 +110,54 @@ func (u *update) write(ctx context.Context, tx Tx) error {
 	if err := tx.PutRows(ctx, u.rows); err != nil {
 		return err
 	}
-	keys := slices.SortedFunc(maps.Keys(u.sums), func(a, b SumKey) int {
-		return cmp.Or(CompareKeys(a.Key, b.Key), cmp.Compare(a.Span, b.Span), cmp.Compare(a.Quarter, b.Quarter))
-	})
-	stored, err := tx.Sums(ctx, u.reads)
+	slices.SortFunc(u.reads, compareSumKeys)
+	stored, err := tx.Sums(ctx, slices.Compact(u.reads))
 	if err != nil {
 		return err
 	}
-	sums := make([]Sum, len(keys))
-	for i, key := range keys {
-		var sum counts
-		if err := sum.addEncoded(stored[key]); err != nil {
+	packs, err := decodePacks(stored)
+	if err != nil {
+		return err
+	}
+	sums := make([]Sum, 0, len(u.sums))
+	for key, amount := range u.sums {
+		if p := packs[packOf(key)]; p != nil && key.Span == QuarterSpan {
+			place := key.Quarter % PackedSpan
+			p[place], err = combineEncoded(p[place], u.combine, *amount)
+		} else {
+			sum := Sum{SumKey: key}
+			sum.Counts, err = combineEncoded(stored[key], u.combine, *amount)
+			sums = append(sums, sum)
+		}
+		if err != nil {
 			return err
 		}
-		u.combine(&sum, *u.sums[key])
-		sums[i] = Sum{key, sum.encode()}
 	}
+	return putSums(ctx, tx, sums, packs)
+}
+
+func combineEncoded(stored []byte, combine func(*counts, counts), amount counts) ([]byte, error) {
+	var sum counts
+	if err := sum.addEncoded(stored); err != nil {
+		return nil, err
+	}
+	combine(&sum, amount)
+	return sum.encode(), nil
+}
+
+// putSums stores sums and packs in key order.
+func putSums(ctx context.Context, tx Tx, sums []Sum, packs map[SumKey]*pack) error {
+	for key, p := range packs {
+		encoded, err := p.encode()
+		if err != nil {
+			return err
+		}
+		sums = append(sums, Sum{key, encoded})
+	}
+	slices.SortFunc(sums, func(a, b Sum) int { return compareSumKeys(a.SumKey, b.SumKey) })
 	return tx.PutSums(ctx, sums)
+}
+
+func compareSumKeys(a, b SumKey) int {
+	return cmp.Or(CompareKeys(a.Key, b.Key), cmp.Compare(a.Span, b.Span), cmp.Compare(a.Quarter, b.Quarter))
 }

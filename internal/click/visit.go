@@ -5,6 +5,7 @@
 package click
 
 import (
+	"net/netip"
 	"strings"
 	"time"
 
@@ -20,6 +21,11 @@ type Visit struct {
 	Bot     bool   // the agent is a bot, or the request was a HEAD or a prefetch
 	Referer string // the header as it came; only its host is kept
 	Country useragent.Country
+	Scan    bool // the visit came through a QR code
+	// Address and UserAgent tell visitors apart, and only a keyed hash of the two is kept. A click with no Address
+	// adds no visitor.
+	Address   netip.Addr
+	UserAgent string
 	// Destination is where a link with routing rules sent the visitor, and "" for any other link.
 	Destination string
 	// FirstVersion is that of the link. A visit to a deleted link does not count for one that has reclaimed its code.

@@ -71,11 +71,13 @@ func FuzzReadVisits(f *testing.F) {
 	f.Fuzz(func(t *testing.T, code, referer, destination string, noise []byte) {
 		_ = readVisits(noise, func(*spooledVisit) {})
 		_ = new(counts).addEncoded(noise)
+		new(Visitors).Add(noise)
+		_, _ = readPackTable(noise)
 
 		v := sampleVisit(code)
 		v.Referer, v.Destination = referer, destination
 		want := attributes{
-			v.Agent.Browser, v.Agent.System, v.Agent.Device, v.Country,
+			v.Agent.Browser, v.Agent.System, v.Agent.Device, v.Country, v.Scan,
 			referrerHost(referer), destinationName(destination),
 		}
 		seen := 0

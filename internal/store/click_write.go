@@ -12,6 +12,9 @@ import (
 	"linkfold/internal/webhook"
 )
 
+// everySpan names the spans of click_sums, so that a condition on quarter can use the primary key.
+const everySpan = "span IN (1, 24, 96)"
+
 // clickTx implements click.Tx.
 type clickTx struct{ *Tx }
 
@@ -131,19 +134,27 @@ func sumConditions(keys []click.SumKey) iter.Seq2[string, []any] {
 	}
 }
 
-func (tx clickTx) Quarters(ctx context.Context, key link.Key, after int64, limit int) (sums []click.Sum, err error) {
+func (tx clickTx) SumsBetween(
+	ctx context.Context, after click.SumKey, last int64, limit int,
+) (sums []click.Sum, err error) {
 	err = tx.eachSum(ctx, func(sum click.Sum) error {
 		sum.Counts = slices.Clone(sum.Counts)
 		sums = append(sums, sum)
 		return nil
-	}, selectSums+"code = ? AND domain_id = ? AND span = ? AND quarter > ? ORDER BY quarter LIMIT ?",
-		key.Code, key.DomainID, click.QuarterSpan, after, limit)
+	}, selectSums+"code = ? AND domain_id = ? AND span = ? AND quarter > ? AND quarter <= ? ORDER BY quarter LIMIT ?",
+		after.Code, after.DomainID, after.Span, after.Quarter, last, limit)
 	return sums, err
 }
 
+func (tx clickTx) DeleteQuarters(ctx context.Context, key link.Key, last int64) error {
+	_, err := tx.exec(ctx, "DELETE FROM click_sums WHERE code = ? AND domain_id = ? AND span = ? AND quarter <= ?",
+		key.Code, key.DomainID, click.QuarterSpan, last)
+	return err
+}
+
 func (tx clickTx) DeleteSums(ctx context.Context, key link.Key, last int64) error {
-	_, err := tx.exec(ctx, "DELETE FROM click_sums WHERE code = ? AND domain_id = ? AND span IN (?, ?) AND quarter <= ?",
-		key.Code, key.DomainID, click.QuarterSpan, click.DaySpan, last)
+	_, err := tx.exec(ctx, "DELETE FROM click_sums WHERE code = ? AND domain_id = ? AND "+everySpan+" AND quarter <= ?",
+		key.Code, key.DomainID, last)
 	return err
 }
 

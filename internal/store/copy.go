@@ -73,6 +73,8 @@ func (s *Store) planCopy(ctx context.Context, target *Store, progress CopyProgre
 		switch {
 		case name == stateTable || strings.HasPrefix(name, "goose_"): // each database keeps its own record of migrations
 			continue
+		case name == visitorKeysTable: // a key must not outlive its day in a copy
+			continue
 		case !slices.Contains(theirs, name):
 			foreign = append(foreign, name)
 			continue

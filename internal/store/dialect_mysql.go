@@ -108,6 +108,8 @@ func (mysqlDialect) insertVerb() string { return "INSERT" }
 
 func (mysqlDialect) rowsPerInsert() int { return 2000 }
 
+func (mysqlDialect) visitorKeysDir() string { return "" }
+
 func (mysqlDialect) tablesQuery() string {
 	return "SELECT table_name AS name FROM information_schema.tables WHERE table_schema = DATABASE()"
 }

@@ -120,6 +120,8 @@ func (sqliteDialect) insertVerb() string { return "INSERT OR FAIL" }
 
 func (sqliteDialect) rowsPerInsert() int { return 16 }
 
+func (d sqliteDialect) visitorKeysDir() string { return d.path + "-visitor-keys" }
+
 func (sqliteDialect) tablesQuery() string {
 	return "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
 }

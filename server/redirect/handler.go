@@ -140,6 +140,7 @@ func (h *Handler) visit(
 ) {
 	var err error
 	visit := h.describeVisit(r, now)
+	visitor.Query, visit.Scan = click.CutScanMarker(visitor.Query)
 	if r.Method == http.MethodPost {
 		// The form is small, and is read first so that a slow sender holds none of the budget.
 		h.describeForm(w, r, visitor)

@@ -247,7 +247,7 @@ func TestQRRoute(t *testing.T) {
 	l := app.Create(app.Admin, link.Draft{URL: example})
 	picture := expect.Value(png.Decode(strings.NewReader(app.Visit("-/qr/" + l.Code + ".png?size=300").Body)))
 	expect.Equal(t, "size", picture.Bounds().Dx(), 300)
-	expect.Equal(t, "content", expect.Value(goqr.Decode(picture)), l.ShortURL)
+	expect.Equal(t, "content", expect.Value(goqr.Decode(picture)), l.ShortURL+"?qr")
 	expect.Equal(t, "SVG", app.Visit("-/qr/"+l.Code+".svg").Header.Get("Content-Type"), "image/svg+xml")
 	for path, status := range map[string]int{
 		"nothing.png": 404, l.Code + ".gif": 404,

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"linkfold/internal/budget"
+	"linkfold/internal/click"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
 	"linkfold/internal/qr"
@@ -59,7 +60,7 @@ func (h *Handler) ServeQR(w http.ResponseWriter, r *http.Request) {
 	var picture []byte
 	if err == nil {
 		err = h.drawInTurn(r.Context(), func() (err error) {
-			picture, err = draw(h.Links.ShortURL(target.Key), size)
+			picture, err = draw(click.ScanURL(h.Links.ShortURL(target.Key)), size)
 			return err
 		})
 	}

@@ -30,13 +30,14 @@ func (c Config) Headers() []string {
 
 // describeVisit reads what every visit is counted with.
 func (h *Handler) describeVisit(r *http.Request, now time.Time) click.Visit {
-	visit := click.Visit{At: now, Agent: h.agents.Classify(header(r, "User-Agent")), Referer: header(r, "Referer")}
+	visit := click.Visit{At: now, Address: h.clientAddress(r), UserAgent: header(r, "User-Agent")}
+	visit.Agent, visit.Referer = h.agents.Classify(visit.UserAgent), header(r, "Referer")
 	visit.Bot = visit.Agent.Bot || r.Method == http.MethodHead || isPrefetch(r)
 	if h.CountryHeader != "" && h.trusts(peer(r)) {
 		visit.Country = useragent.ParseCountry(header(r, h.CountryHeader))
 	}
 	if h.Countries != nil && visit.Country == (useragent.Country{}) {
-		visit.Country = h.Countries.Country(h.clientAddress(r))
+		visit.Country = h.Countries.Country(visit.Address)
 	}
 	return visit
 }

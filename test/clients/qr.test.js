@@ -23,11 +23,11 @@ await run(`mutation { addDomain(name: "qr.example") { domain { name } } }`);
 for (const options of [{}, { alias: "café-🎉" }, { alias: "poster", domain: "qr.example" }]) {
   test(`both QR codes hold the short URL of ${JSON.stringify(options)}`, async () => {
     const { shortUrl, qrUrl } = await createLink({ url: "https://example.com/poster", ...options });
-    assert.equal(scan(await download(qrUrl)), shortUrl);
+    assert.equal(scan(await download(qrUrl)), `${shortUrl}?qr`);
     const svg = new Resvg(await download(qrUrl.replace(".png", ".svg")), {
       fitTo: { mode: "width", value: 400 },
       font: { loadSystemFonts: false },
     });
-    assert.equal(scan(svg.render().asPng()), shortUrl);
+    assert.equal(scan(svg.render().asPng()), `${shortUrl}?qr`);
   });
 }
