@@ -12,6 +12,7 @@ import (
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
 	"linkfold/internal/sharing"
+	"linkfold/internal/text"
 )
 
 func (p *parsedRow) text(f field) string {
@@ -22,11 +23,11 @@ func (p *parsedRow) textAt(column int) string {
 	if column < 0 || column >= len(p.cells) {
 		return ""
 	}
-	text := strings.TrimSpace(p.cells[column])
+	cell := strings.TrimSpace(p.cells[column])
 	if p.columns.isTable && p.columns.product == fromLinkfold {
-		return unescapeFormula(text)
+		return text.UnescapeFormula(cell)
 	}
-	return text
+	return cell
 }
 
 // value is text for a number, date or flag: in plain digits and spaces, and empty if it says "none".

@@ -14,6 +14,7 @@ import (
 	"linkfold/internal/budget"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/text"
 )
 
 // Format is a format of exports. Import reads both.
@@ -164,7 +165,7 @@ func csvWriter(out *bufio.Writer, forExcel bool) func(*link.Link) error {
 			cells = append(cells, sw.Text(l.Switches))
 		}
 		for i, cell := range cells {
-			cells[i] = escapeFormula(cell)
+			cells[i] = text.EscapeFormula(cell)
 		}
 		return table.Write(cells)
 	}

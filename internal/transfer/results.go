@@ -7,10 +7,13 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"linkfold/internal/text"
 )
 
 // phoneNumber matches what a spreadsheet can do no harm with, and an SMS gateway needs unchanged.
@@ -69,8 +72,8 @@ func (r *resultsWriter) write(p *parsedRow, shortURL, problem string) {
 func (r *resultsWriter) writeCells(original, added []string) {
 	cells := slices.Concat(original, added)
 	for i, cell := range cells {
-		if startsFormula(cell) && cell[0] != '\'' && !phoneNumber.MatchString(cell) {
-			cells[i] = escapeFormula(cell)
+		if !strings.HasPrefix(cell, "'") && !phoneNumber.MatchString(cell) {
+			cells[i] = text.EscapeFormula(cell)
 		}
 	}
 	_ = r.out.Write(cells)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"linkfold/internal/sharing"
 )
@@ -135,28 +134,4 @@ func formatList(names []string) string {
 	}
 	encoded, _ := json.Marshal(names) // strings always encode
 	return string(encoded)
-}
-
-// formulaStarts are the first characters that make a spreadsheet run a cell, and the apostrophe that stops it.
-const formulaStarts = "=+-@\t\r\n＝＋－＠'"
-
-func startsFormula(text string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, " "))
-	return first != utf8.RuneError && strings.ContainsRune(formulaStarts, first)
-}
-
-// escapeFormula makes a spreadsheet show a cell as text, and not run it.
-func escapeFormula(text string) string {
-	if startsFormula(text) {
-		return "'" + text
-	}
-	return text
-}
-
-// unescapeFormula reverses escapeFormula.
-func unescapeFormula(text string) string {
-	if rest, ok := strings.CutPrefix(text, "'"); ok && startsFormula(rest) {
-		return rest
-	}
-	return text
 }
