@@ -13,9 +13,10 @@ import (
 type editedLink struct{ before, after *link.Link }
 
 // pairEdits takes out of a Write's lists the links that are removed from a table and added to it again.
-func pairEdits(remove, add []*link.Link) (edited []editedLink, removed, added []*link.Link) {
-	if len(remove) == 0 {
-		return nil, nil, add
+// On shards it takes none, since Spider garbles an upsert of several rows that leaves out a column.
+func (tx *Tx) pairEdits(remove, add []*link.Link) (edited []editedLink, removed, added []*link.Link) {
+	if len(remove) == 0 || tx.store.sharded {
+		return nil, remove, add
 	}
 	earlier := make(map[link.Key]*link.Link, len(remove))
 	for _, l := range remove {

@@ -25,7 +25,7 @@ func (tx *Tx) Write(ctx context.Context, w link.Write) error {
 }
 
 func (tx *Tx) write(ctx context.Context, w link.Write) error {
-	edited, removed, added := pairEdits(w.Remove, w.Add)
+	edited, removed, added := tx.pairEdits(w.Remove, w.Add)
 	if err := tx.editLinks(ctx, edited); err != nil {
 		return err
 	}
