@@ -58,3 +58,13 @@ func TestWithoutATokenOnlyAKnownUserIsGivenALink(t *testing.T) {
 	colleague.Say("whoami")
 	shows(t, member.Say("give wiki "+colleague.Mention()), "now belongs to colleague")
 }
+
+func TestAGiftReachesTheUserWhoWaitsForAnAddress(t *testing.T) {
+	w := start(t)
+	recipient := w.slack.Person("recipient")
+	recipient.Email, recipient.EmailConfirmed = "recipient@example.com", true
+	expect.Value(w.Accounts.EnsureUserByAddress(t.Context(), w.Admin, recipient.Email))
+	w.member.Say(page + " as wiki")
+	shows(t, w.member.Say("give wiki "+recipient.Mention()), "belongs to recipient@example.com")
+	shows(t, recipient.Next(fakeslack.Direct), "/wiki")
+}
