@@ -117,8 +117,6 @@ type Switch struct {
 	Detail Detail
 	// ImportLabel names it when an import finds that a link lacks it. If it is empty, that is not reported.
 	ImportLabel string
-	// Choices lists the texts that it can have, or is nil for On and Off.
-	Choices []string
 	// Text returns its value as a history or an export writes it, and Set reads such a text. Set takes any other
 	// text, which a form or a file may hold, as the value of a plain link.
 	Text func(s Switches) string
