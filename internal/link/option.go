@@ -117,10 +117,9 @@ type Switch struct {
 	Detail Detail
 	// ImportLabel names it when an import finds that a link lacks it. If it is empty, that is not reported.
 	ImportLabel string
-	// Text returns its value as a history or an export writes it, and Set reads such a text. Set takes any other
-	// text, which a form or a file may hold, as the value of a plain link.
-	Text func(s Switches) string
-	Set  func(s *Switches, text string)
+
+	// value finds its field.
+	value func(s *Switches) *bool
 }
 
 // Detail is a term, and what stands beside it when a switch is on and off. An empty text leaves out the row.
@@ -136,8 +135,7 @@ var switches = []Switch{
 		Summary:     "Forwards the query",
 		Detail:      Detail{Term: "Query", On: "Forwarded"},
 		ImportLabel: "query forwarding",
-		Text:        func(s Switches) string { return strconv.FormatBool(s.ForwardQuery) },
-		Set:         func(s *Switches, text string) { s.ForwardQuery = text == On },
+		value:       func(s *Switches) *bool { return &s.ForwardQuery },
 	},
 	{
 		Field:     "permanent",
@@ -147,8 +145,7 @@ var switches = []Switch{
 		ShortHelp: "Browsers remember it, so later edits and counts miss them.",
 		Summary:   "Permanent redirect",
 		Detail:    Detail{Term: "Redirect", On: "Permanent (301)", Off: "Temporary (302)"},
-		Text:      func(s Switches) string { return strconv.FormatBool(s.Permanent) },
-		Set:       func(s *Switches, text string) { s.Permanent = text == On },
+		value:     func(s *Switches) *bool { return &s.Permanent },
 	},
 	{
 		Field:       FieldForwardPath,
@@ -159,8 +156,7 @@ var switches = []Switch{
 		Summary:     "Forwards the path",
 		Detail:      Detail{Term: "Path", On: "Forwarded"},
 		ImportLabel: "path forwarding",
-		Text:        func(s Switches) string { return strconv.FormatBool(s.ForwardPath) },
-		Set:         func(s *Switches, text string) { s.ForwardPath = text == On },
+		value:       func(s *Switches) *bool { return &s.ForwardPath },
 	},
 	{
 		Field:       "signInRequired",
@@ -171,8 +167,7 @@ var switches = []Switch{
 		Summary:     "Staff only",
 		Detail:      Detail{Term: "Visitors", On: "Staff only"},
 		ImportLabel: "the need to sign in",
-		Text:        func(s Switches) string { return strconv.FormatBool(s.SignInRequired) },
-		Set:         func(s *Switches, text string) { s.SignInRequired = text == On },
+		value:       func(s *Switches) *bool { return &s.SignInRequired },
 	},
 }
 
@@ -292,12 +287,12 @@ func (sw Switch) option() option {
 	return option{
 		field: sw.Field,
 		label: sw.Label,
-		isSet: func(d *Draft) bool { return sw.IsSet(d.Switches) },
+		isSet: func(d *Draft) bool { return *sw.value(&d.Switches) },
 		apply: func(_ *cleaner, s *Settings, d *Draft) error {
-			sw.Set(&s.Switches, sw.Text(d.Switches))
+			*sw.value(&s.Switches) = *sw.value(&d.Switches)
 			return nil
 		},
-		text: func(s *Settings) string { return sw.Text(s.Switches) },
+		text: func(s *Settings) string { return strconv.FormatBool(*sw.value(&s.Switches)) },
 	}
 }
 
@@ -330,8 +325,14 @@ func SwitchOf(f Field) (Switch, bool) {
 	return Switch{}, false
 }
 
-// IsSet reports whether the switch has another value in s than it has on a plain link.
-func (sw Switch) IsSet(s Switches) bool { return sw.Text(s) != sw.Text(Switches{}) }
+// IsSet reports whether the switch is on in s.
+func (sw Switch) IsSet(s Switches) bool { return *sw.value(&s) }
+
+// Text returns On or Off, as a history or an export writes it.
+func (sw Switch) Text(s Switches) string { return strconv.FormatBool(sw.IsSet(s)) }
+
+// Set turns the switch on for the text On, and off for any other.
+func (sw Switch) Set(s *Switches, text string) { *sw.value(s) = text == On }
 
 // HasPassword reports whether visitors meet a password form.
 func (s *Settings) HasPassword() bool { return s.PasswordHash != "" }
