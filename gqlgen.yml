@@ -92,13 +92,21 @@ models:
   HandOver: {model: linkfold/internal/link.HandOverProgress}
   LinkChange: {model: linkfold/internal/link.Change}
   LinkEvent: {model: linkfold/internal/link.Event}
-  LinkStats: {model: linkfold/internal/stats.Report}
+  LinkStats:
+    model: linkfold/graph/model.LinkStats
+    fields:
+      previous: {resolver: true}
+      topLinks: {resolver: true}
+  Coverage: {model: linkfold/internal/stats.Coverage}
+  LinkCount: {model: linkfold/graph/model.LinkCount}
   NameCount: {model: linkfold/internal/stats.NameCount}
   TimeCount: {model: linkfold/internal/stats.TimeCount}
   User: {model: linkfold/internal/account.User}
   UserError: {model: linkfold/internal/fault.Error}
   Webhook: {model: linkfold/internal/webhook.Webhook}
 
+  Extent: {model: linkfold/internal/stats.Extent}
+  StatsTable: {model: linkfold/internal/stats.Table}
   Interval: {model: linkfold/internal/stats.Interval}
   LinkOrder: {model: linkfold/internal/link.Order}
   LinkStatus: {model: linkfold/internal/link.Status}

@@ -69,6 +69,9 @@ func (e *estimate) addRoot(root *ast.Field, op *graphql.OperationContext) {
 // memory for the most times that it can.
 func (e *estimate) addField(field *ast.Field, parent arguments, assumed, most int) {
 	price, own, owner := e.prices.of(field), arguments{field, parent.variables}, field.ObjectDefinition.Name
+	if price.inherits {
+		own = parent
+	}
 	e.cost += price.batch + assumed*(1+price.fetch)
 	if e.unpublishable == "" && field.Name != "__typename" && !slices.Contains(publishableFields[owner], field.Name) {
 		e.unpublishable = owner + "." + field.Name

@@ -32,9 +32,11 @@ const (
 	changeText = 8 << 10
 	eventBytes = 32<<10 + domain.MaxURLBytes
 	// A point or name is held by the report that adds it up, by its result and by the response.
-	pointBytes     = 80
-	nameBytes      = 64
-	statsBytes     = 1 << 10
+	pointBytes = 80
+	nameBytes  = 64
+	statsBytes = 1 << 10
+	// A link's longest table is that of its destinations, each of which is cut at 2,000 bytes.
+	tableText      = stats.MaxNames * 2 * 2000
 	breakdownBytes = 6 * stats.MaxNames * 2 * nameBytes
 )
 
@@ -57,6 +59,8 @@ type price struct {
 	maxItems int
 	// creates marks a mutation whose answer shows new links, and so no text but that of its arguments.
 	creates bool
+	// inherits marks a field that is priced, with those below it, by the arguments of its parent.
+	inherits bool
 }
 
 // priceTable holds prices by type and field.
@@ -118,7 +122,12 @@ func prices(now func() time.Time) priceTable {
 		// An event changes at most every option and the owner.
 		"LinkEvent":  {"changes": {items: 3, maxItems: len(link.Fields()) + 1}},
 		"LinkChange": {"from": {text: changeText}, "to": {text: changeText}},
+		"LinkCount":  {"previousClicks": {batch: search, fetch: 20}},
 		"LinkStats": {
+			"previous": {batch: scan, fetch: 20, reads: counts, inherits: true},
+			"topLinks": {batch: search, length: firstOf(defaultTopLinks, stats.MaxTopLinks)},
+			// Some tables read the range before too.
+			"csv":          {batch: 2 * scan, fetch: lookup, reads: counts, text: tableText, inherits: true},
 			"series":       {length: func(_, parent arguments) int { return points(parent, now()) }},
 			"referrers":    {items: 100, maxItems: stats.MaxNames},
 			"countries":    {items: 50, maxItems: stats.MaxNames},

@@ -41,6 +41,8 @@ type ResolverRoot interface {
 	Key() KeyResolver
 	Link() LinkResolver
 	LinkConnection() LinkConnectionResolver
+	LinkCount() LinkCountResolver
+	LinkStats() LinkStatsResolver
 	Mutation() MutationResolver
 	Query() QueryResolver
 	Rule() RuleResolver
@@ -67,10 +69,18 @@ type LinkResolver interface {
 	Blocked(ctx context.Context, obj *model.Link) (bool, error)
 
 	History(ctx context.Context, obj *model.Link, first *int) ([]link.Event, error)
-	Stats(ctx context.Context, obj *model.Link, from *time.Time, to *time.Time, interval *stats.Interval, timeZone *string) (stats.Report, error)
+	Stats(ctx context.Context, obj *model.Link, from *time.Time, to *time.Time, interval *stats.Interval, timeZone *string) (model.LinkStats, error)
 }
 type LinkConnectionResolver interface {
 	TotalCount(ctx context.Context, obj *model.LinkConnection) (int64, error)
+}
+type LinkCountResolver interface {
+	PreviousClicks(ctx context.Context, obj *model.LinkCount) (*int64, error)
+}
+type LinkStatsResolver interface {
+	Previous(ctx context.Context, obj *model.LinkStats) (model.LinkStats, error)
+	TopLinks(ctx context.Context, obj *model.LinkStats, first *int) ([]model.LinkCount, error)
+	CSV(ctx context.Context, obj *model.LinkStats, table stats.Table) (string, error)
 }
 type MutationResolver interface {
 	CreateUser(ctx context.Context, name string, role account.Role) (model.UserPayload, error)
@@ -119,7 +129,7 @@ type QueryResolver interface {
 	Links(ctx context.Context, first *int, after *string, filter *link.Filter, orderBy *link.Order) (model.LinkConnection, error)
 	NearLinks(ctx context.Context, name string, domain *string, first *int) ([]model.Link, error)
 	Tags(ctx context.Context, prefix *string, first *int) ([]link.TagCount, error)
-	Stats(ctx context.Context, tag *string, ownerID *string, from *time.Time, to *time.Time, interval *stats.Interval, timeZone *string) (stats.Report, error)
+	Stats(ctx context.Context, tag *string, ownerID *string, domain *string, from *time.Time, to *time.Time, interval *stats.Interval, timeZone *string) (model.LinkStats, error)
 	Webhooks(ctx context.Context) ([]webhook.Webhook, error)
 }
 type RuleResolver interface {
@@ -654,7 +664,7 @@ type BlockedHostPayload {
     "A new click limit, which a link that has spent its own must have. Earlier visits count towards it."
     maxClicks: Int
   ): LinkPayload!
-  "Wipes a link's destination, history and statistics, beyond recovery. Its code answers 410 for ever."
+  "Wipes a link's destination, history and statistics, beyond recovery. Its code answers 410 unless it is reclaimed."
   deleteLink(
     "The link."
     id: ID!
@@ -1176,12 +1186,14 @@ type DeletePayload {
 }
 `, BuiltIn: false},
 	{Name: "../schema/stats.graphql", Input: `extend type Query {
-  "Visits to all the links within the caller's reach, or to those of one tag or one user. Archived links count."
+  "Visits to all the links that the caller manages, or to those of a tag, a user and a domain. Archived links count."
   stats(
     "Count only links with this tag."
     tag: String
     "Count only this user's links."
     ownerId: ID
+    "Count only the links on this short domain."
+    domain: String
     "The start. When omitted: 24 hours, 30 days, 12 weeks or 12 months before the end, by ` + "`" + `interval` + "`" + `."
     from: Time
     "The end, which is not included; now when omitted."
@@ -1203,7 +1215,7 @@ type Subscription {
 }
 
 extend type Link {
-  "Visits by people over a range of time. Totals carried over by an import are not in it."
+  "Visits over a range of time. Totals carried over by an import are not in it."
   stats(
     "The start. When omitted: 24 hours, 30 days, 12 weeks or 12 months before the end, by ` + "`" + `interval` + "`" + `."
     from: Time
@@ -1228,14 +1240,42 @@ enum Interval {
   MONTH
 }
 
-"Visits by people in a range. Each breakdown lists the largest first, and adds up to ` + "`" + `clicks` + "`" + `."
+"""
+Visits in a range. The series and the breakdowns count only people. Each breakdown lists the largest first, and adds up
+to ` + "`" + `clicks` + "`" + `.
+"""
 type LinkStats {
   "The start of the range that was counted, rounded down to a quarter hour."
   from: Time!
   "Its end, rounded up to a quarter hour."
   to: Time!
-  "All visits in the range."
+  "All visits by people in the range."
   clicks: Int64!
+  """
+  The distinct people of each UTC day, summed. A day that the range covers in part gives the whole day's visitors, but
+  no more than the clicks that the range has on that day. Exact up to 1,000 a day, and within 3% above that.
+  """
+  visitors: Int64!
+  "The part of ` + "`" + `clicks` + "`" + ` that came through a QR code."
+  scans: Int64!
+  "Visits by bots in the range. They are not part of ` + "`" + `clicks` + "`" + `."
+  botClicks: Int64!
+  "How much of the range is known for ` + "`" + `clicks` + "`" + `, the series, the breakdowns and ` + "`" + `topLinks` + "`" + `."
+  clickCoverage: Coverage!
+  "How much of the range is known for ` + "`" + `visitors` + "`" + `, ` + "`" + `scans` + "`" + ` and ` + "`" + `botClicks` + "`" + `."
+  detailCoverage: Coverage!
+  "The same statistics for the range of the same length that ends where this one starts."
+  previous: LinkStats!
+  "The links with the most clicks within the range, most first. A link without any is left out."
+  topLinks(
+    "How many, up to 100."
+    first: Int = 10
+  ): [LinkCount!]!
+  "One table as the text of a CSV file, which starts with a byte-order mark. Its times are in ` + "`" + `timeZone` + "`" + `."
+  csv(
+    "Which table."
+    table: StatsTable!
+  ): String!
   "One point for each interval, oldest first, with zero where nobody came."
   series: [TimeCount!]!
   "By the host of the referring page; ` + "`" + `direct` + "`" + ` where there was none."
@@ -1250,6 +1290,59 @@ type LinkStats {
   countries: [NameCount!]!
   "By where the visitor was sent. Empty unless routing rules took part; visits from before that are ` + "`" + `without rules` + "`" + `."
   destinations: [NameCount!]!
+}
+
+"""
+Says from when a figure is known. It is not known from before the server began to count it, nor once it has been dropped
+for its age. The figure then counts only the rest, so say that it is not known and do not show it as zero.
+"""
+type Coverage {
+  "How much of the range is known."
+  known: Extent!
+  "The first moment that is known, or null if the whole range is."
+  since: Time
+}
+
+"How much of a range a figure is known for."
+enum Extent {
+  "All of it."
+  FULLY
+  "The part from ` + "`" + `since` + "`" + ` on."
+  PARTLY
+  "None of it."
+  NOT_AT_ALL
+}
+
+"A chart or table of statistics."
+enum StatsTable {
+  "Clicks, visitors, scans and bots, for the range and for the one before."
+  SUMMARY
+  "The points of ` + "`" + `series` + "`" + `."
+  SERIES
+  "The top 100 links, with their clicks in the range before."
+  TOP_LINKS
+  "The rows of ` + "`" + `referrers` + "`" + `."
+  REFERRERS
+  "The rows of ` + "`" + `browsers` + "`" + `."
+  BROWSERS
+  "The rows of ` + "`" + `systems` + "`" + `."
+  SYSTEMS
+  "The rows of ` + "`" + `devices` + "`" + `."
+  DEVICES
+  "The rows of ` + "`" + `countries` + "`" + `."
+  COUNTRIES
+  "The rows of ` + "`" + `destinations` + "`" + `."
+  DESTINATIONS
+}
+
+"One of the top links."
+type LinkCount {
+  "The link, as it is now."
+  link: Link!
+  "Its clicks within the range."
+  clicks: Int64!
+  "Its clicks in the range of the same length just before, or null if those are not known at all."
+  previousClicks: Int64
 }
 
 "A point in a series."
@@ -1496,6 +1589,16 @@ func (ec *executionContext) childFields_BlockedHostPayload(ctx context.Context, 
 	return nil, fmt.Errorf("no field named %q was found under type BlockedHostPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Coverage(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "known":
+		return ec.fieldContext_Coverage_known(ctx, field)
+	case "since":
+		return ec.fieldContext_Coverage_since(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Coverage", field.Name)
+}
+
 func (ec *executionContext) childFields_CreateKeyPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "key":
@@ -1740,6 +1843,18 @@ func (ec *executionContext) childFields_LinkConnection(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type LinkConnection", field.Name)
 }
 
+func (ec *executionContext) childFields_LinkCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "link":
+		return ec.fieldContext_LinkCount_link(ctx, field)
+	case "clicks":
+		return ec.fieldContext_LinkCount_clicks(ctx, field)
+	case "previousClicks":
+		return ec.fieldContext_LinkCount_previousClicks(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LinkCount", field.Name)
+}
+
 func (ec *executionContext) childFields_LinkEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "cursor":
@@ -1788,6 +1903,22 @@ func (ec *executionContext) childFields_LinkStats(ctx context.Context, field gra
 		return ec.fieldContext_LinkStats_to(ctx, field)
 	case "clicks":
 		return ec.fieldContext_LinkStats_clicks(ctx, field)
+	case "visitors":
+		return ec.fieldContext_LinkStats_visitors(ctx, field)
+	case "scans":
+		return ec.fieldContext_LinkStats_scans(ctx, field)
+	case "botClicks":
+		return ec.fieldContext_LinkStats_botClicks(ctx, field)
+	case "clickCoverage":
+		return ec.fieldContext_LinkStats_clickCoverage(ctx, field)
+	case "detailCoverage":
+		return ec.fieldContext_LinkStats_detailCoverage(ctx, field)
+	case "previous":
+		return ec.fieldContext_LinkStats_previous(ctx, field)
+	case "topLinks":
+		return ec.fieldContext_LinkStats_topLinks(ctx, field)
+	case "csv":
+		return ec.fieldContext_LinkStats_csv(ctx, field)
 	case "series":
 		return ec.fieldContext_LinkStats_series(ctx, field)
 	case "referrers":
@@ -2119,6 +2250,34 @@ func (ec *executionContext) field_Entity_findManyLinkByIDs_args(ctx context.Cont
 		return nil, err
 	}
 	args["reps"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_LinkStats_csv_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "table",
+		func(ctx context.Context, v any) (stats.Table, error) {
+			return ec.unmarshalNStatsTable2linkfoldᚋinternalᚋstatsᚐTable(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["table"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_LinkStats_topLinks_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
 	return args, nil
 }
 
@@ -2955,38 +3114,46 @@ func (ec *executionContext) field_Query_stats_args(ctx context.Context, rawArgs 
 		return nil, err
 	}
 	args["ownerId"] = arg1
-	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "from",
-		func(ctx context.Context, v any) (*time.Time, error) {
-			return ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
-		})
-	if err != nil {
-		return nil, err
-	}
-	args["from"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "to",
-		func(ctx context.Context, v any) (*time.Time, error) {
-			return ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
-		})
-	if err != nil {
-		return nil, err
-	}
-	args["to"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "interval",
-		func(ctx context.Context, v any) (*stats.Interval, error) {
-			return ec.unmarshalOInterval2ᚖlinkfoldᚋinternalᚋstatsᚐInterval(ctx, v)
-		})
-	if err != nil {
-		return nil, err
-	}
-	args["interval"] = arg4
-	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "timeZone",
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "domain",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["timeZone"] = arg5
+	args["domain"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "from",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["from"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "to",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["to"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "interval",
+		func(ctx context.Context, v any) (*stats.Interval, error) {
+			return ec.unmarshalOInterval2ᚖlinkfoldᚋinternalᚋstatsᚐInterval(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["interval"] = arg5
+	arg6, err := graphql.ProcessArgField(ctx, rawArgs, "timeZone",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["timeZone"] = arg6
 	return args, nil
 }
 
@@ -3231,6 +3398,52 @@ func (ec *executionContext) fieldContext_BlockedHostPayload_userErrors(_ context
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Coverage_known(ctx context.Context, field graphql.CollectedField, obj *stats.Coverage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Coverage_known(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Known, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v stats.Extent) graphql.Marshaler {
+			return ec.marshalNExtent2linkfoldᚋinternalᚋstatsᚐExtent(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Coverage_known(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Coverage", field, false, false, "Extent")
+}
+
+func (ec *executionContext) _Coverage_since(ctx context.Context, field graphql.CollectedField, obj *stats.Coverage) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Coverage_since(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Since, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalOTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Coverage_since(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Coverage", field, false, false, "Time")
 }
 
 func (ec *executionContext) _CreateKeyPayload_key(ctx context.Context, field graphql.CollectedField, obj *model.CreateKeyPayload) (ret graphql.Marshaler) {
@@ -5171,8 +5384,8 @@ func (ec *executionContext) _Link_stats(ctx context.Context, field graphql.Colle
 			return ec.Resolvers.Link().Stats(ctx, obj, fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["interval"].(*stats.Interval), fc.Args["timeZone"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v stats.Report) graphql.Marshaler {
-			return ec.marshalNLinkStats2linkfoldᚋinternalᚋstatsᚐReport(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.LinkStats) graphql.Marshaler {
+			return ec.marshalNLinkStats2linkfoldᚋgraphᚋmodelᚐLinkStats(ctx, selections, v)
 		},
 		true,
 		true,
@@ -5388,6 +5601,84 @@ func (ec *executionContext) _LinkConnection_totalCount(ctx context.Context, fiel
 }
 func (ec *executionContext) fieldContext_LinkConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("LinkConnection", field, true, true, "Int64")
+}
+
+func (ec *executionContext) _LinkCount_link(ctx context.Context, field graphql.CollectedField, obj *model.LinkCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkCount_link(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Link, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Link) graphql.Marshaler {
+			return ec.marshalNLink2ᚖlinkfoldᚋgraphᚋmodelᚐLink(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkCount_link(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LinkCount",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Link(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LinkCount_clicks(ctx context.Context, field graphql.CollectedField, obj *model.LinkCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkCount_clicks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Clicks, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkCount_clicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LinkCount", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _LinkCount_previousClicks(ctx context.Context, field graphql.CollectedField, obj *model.LinkCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkCount_previousClicks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.LinkCount().PreviousClicks(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int64) graphql.Marshaler {
+			return ec.marshalOInt642ᚖint64(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LinkCount_previousClicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LinkCount", field, true, true, "Int64")
 }
 
 func (ec *executionContext) _LinkEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.LinkEdge) (ret graphql.Marshaler) {
@@ -5688,7 +5979,7 @@ func (ec *executionContext) fieldContext_LinkPayload_userErrors(_ context.Contex
 	return fc, nil
 }
 
-func (ec *executionContext) _LinkStats_from(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_from(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -5711,7 +6002,7 @@ func (ec *executionContext) fieldContext_LinkStats_from(_ context.Context, field
 	return graphql.NewScalarFieldContext("LinkStats", field, false, false, "Time")
 }
 
-func (ec *executionContext) _LinkStats_to(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_to(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -5734,7 +6025,7 @@ func (ec *executionContext) fieldContext_LinkStats_to(_ context.Context, field g
 	return graphql.NewScalarFieldContext("LinkStats", field, false, false, "Time")
 }
 
-func (ec *executionContext) _LinkStats_clicks(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_clicks(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -5757,7 +6048,260 @@ func (ec *executionContext) fieldContext_LinkStats_clicks(_ context.Context, fie
 	return graphql.NewScalarFieldContext("LinkStats", field, false, false, "Int64")
 }
 
-func (ec *executionContext) _LinkStats_series(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_visitors(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkStats_visitors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Visitors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkStats_visitors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LinkStats", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _LinkStats_scans(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkStats_scans(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Scans, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkStats_scans(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LinkStats", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _LinkStats_botClicks(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkStats_botClicks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BotClicks, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNInt642int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkStats_botClicks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LinkStats", field, false, false, "Int64")
+}
+
+func (ec *executionContext) _LinkStats_clickCoverage(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkStats_clickCoverage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ClickCoverage, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v stats.Coverage) graphql.Marshaler {
+			return ec.marshalNCoverage2linkfoldᚋinternalᚋstatsᚐCoverage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkStats_clickCoverage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LinkStats",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Coverage(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LinkStats_detailCoverage(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkStats_detailCoverage(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DetailCoverage, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v stats.Coverage) graphql.Marshaler {
+			return ec.marshalNCoverage2linkfoldᚋinternalᚋstatsᚐCoverage(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkStats_detailCoverage(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LinkStats",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Coverage(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LinkStats_previous(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkStats_previous(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.LinkStats().Previous(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.LinkStats) graphql.Marshaler {
+			return ec.marshalNLinkStats2linkfoldᚋgraphᚋmodelᚐLinkStats(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkStats_previous(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LinkStats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LinkStats(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LinkStats_topLinks(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkStats_topLinks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.LinkStats().TopLinks(ctx, obj, fc.Args["first"].(*int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.LinkCount) graphql.Marshaler {
+			return ec.marshalNLinkCount2ᚕlinkfoldᚋgraphᚋmodelᚐLinkCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkStats_topLinks(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LinkStats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LinkCount(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_LinkStats_topLinks_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LinkStats_csv(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LinkStats_csv(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.LinkStats().CSV(ctx, obj, fc.Args["table"].(stats.Table))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LinkStats_csv(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LinkStats",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type String does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_LinkStats_csv_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LinkStats_series(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -5789,7 +6333,7 @@ func (ec *executionContext) fieldContext_LinkStats_series(_ context.Context, fie
 	return fc, nil
 }
 
-func (ec *executionContext) _LinkStats_referrers(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_referrers(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -5821,7 +6365,7 @@ func (ec *executionContext) fieldContext_LinkStats_referrers(_ context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _LinkStats_browsers(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_browsers(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -5853,7 +6397,7 @@ func (ec *executionContext) fieldContext_LinkStats_browsers(_ context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _LinkStats_systems(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_systems(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -5885,7 +6429,7 @@ func (ec *executionContext) fieldContext_LinkStats_systems(_ context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _LinkStats_devices(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_devices(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -5917,7 +6461,7 @@ func (ec *executionContext) fieldContext_LinkStats_devices(_ context.Context, fi
 	return fc, nil
 }
 
-func (ec *executionContext) _LinkStats_countries(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_countries(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -5949,7 +6493,7 @@ func (ec *executionContext) fieldContext_LinkStats_countries(_ context.Context, 
 	return fc, nil
 }
 
-func (ec *executionContext) _LinkStats_destinations(ctx context.Context, field graphql.CollectedField, obj *stats.Report) (ret graphql.Marshaler) {
+func (ec *executionContext) _LinkStats_destinations(ctx context.Context, field graphql.CollectedField, obj *model.LinkStats) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -7993,11 +8537,11 @@ func (ec *executionContext) _Query_stats(ctx context.Context, field graphql.Coll
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Stats(ctx, fc.Args["tag"].(*string), fc.Args["ownerId"].(*string), fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["interval"].(*stats.Interval), fc.Args["timeZone"].(*string))
+			return ec.Resolvers.Query().Stats(ctx, fc.Args["tag"].(*string), fc.Args["ownerId"].(*string), fc.Args["domain"].(*string), fc.Args["from"].(*time.Time), fc.Args["to"].(*time.Time), fc.Args["interval"].(*stats.Interval), fc.Args["timeZone"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v stats.Report) graphql.Marshaler {
-			return ec.marshalNLinkStats2linkfoldᚋinternalᚋstatsᚐReport(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v model.LinkStats) graphql.Marshaler {
+			return ec.marshalNLinkStats2linkfoldᚋgraphᚋmodelᚐLinkStats(ctx, selections, v)
 		},
 		true,
 		true,
@@ -11298,6 +11842,44 @@ func (ec *executionContext) _BlockedHostPayload(ctx context.Context, sel ast.Sel
 	return out
 }
 
+var coverageImplementors = []string{"Coverage"}
+
+func (ec *executionContext) _Coverage(ctx context.Context, sel ast.SelectionSet, obj *stats.Coverage) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, coverageImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Coverage")
+		case "known":
+			out.Values[i] = ec._Coverage_known(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "since":
+			out.Values[i] = ec._Coverage_since(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var createKeyPayloadImplementors = []string{"CreateKeyPayload"}
 
 func (ec *executionContext) _CreateKeyPayload(ctx context.Context, sel ast.SelectionSet, obj *model.CreateKeyPayload) graphql.Marshaler {
@@ -12124,6 +12706,50 @@ func (ec *executionContext) _LinkConnection(ctx context.Context, sel ast.Selecti
 	return out
 }
 
+var linkCountImplementors = []string{"LinkCount"}
+
+func (ec *executionContext) _LinkCount(ctx context.Context, sel ast.SelectionSet, obj *model.LinkCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, linkCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LinkCount")
+		case "link":
+			out.Values[i] = ec._LinkCount_link(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "clicks":
+			out.Values[i] = ec._LinkCount_clicks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "previousClicks":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LinkCount_previousClicks(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var linkEdgeImplementors = []string{"LinkEdge"}
 
 func (ec *executionContext) _LinkEdge(ctx context.Context, sel ast.SelectionSet, obj *model.LinkEdge) graphql.Marshaler {
@@ -12265,7 +12891,7 @@ func (ec *executionContext) _LinkPayload(ctx context.Context, sel ast.SelectionS
 
 var linkStatsImplementors = []string{"LinkStats"}
 
-func (ec *executionContext) _LinkStats(ctx context.Context, sel ast.SelectionSet, obj *stats.Report) graphql.Marshaler {
+func (ec *executionContext) _LinkStats(ctx context.Context, sel ast.SelectionSet, obj *model.LinkStats) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, linkStatsImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -12277,52 +12903,95 @@ func (ec *executionContext) _LinkStats(ctx context.Context, sel ast.SelectionSet
 		case "from":
 			out.Values[i] = ec._LinkStats_from(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "to":
 			out.Values[i] = ec._LinkStats_to(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "clicks":
 			out.Values[i] = ec._LinkStats_clicks(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "visitors":
+			out.Values[i] = ec._LinkStats_visitors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "scans":
+			out.Values[i] = ec._LinkStats_scans(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "botClicks":
+			out.Values[i] = ec._LinkStats_botClicks(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "clickCoverage":
+			out.Values[i] = ec._LinkStats_clickCoverage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "detailCoverage":
+			out.Values[i] = ec._LinkStats_detailCoverage(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "previous":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LinkStats_previous(ctx, field, obj)
+				})
+		case "topLinks":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LinkStats_topLinks(ctx, field, obj)
+				})
+		case "csv":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LinkStats_csv(ctx, field, obj)
+				})
 		case "series":
 			out.Values[i] = ec._LinkStats_series(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "referrers":
 			out.Values[i] = ec._LinkStats_referrers(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "browsers":
 			out.Values[i] = ec._LinkStats_browsers(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "systems":
 			out.Values[i] = ec._LinkStats_systems(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "devices":
 			out.Values[i] = ec._LinkStats_devices(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "countries":
 			out.Values[i] = ec._LinkStats_countries(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "destinations":
 			out.Values[i] = ec._LinkStats_destinations(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -13814,6 +14483,10 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 	return res
 }
 
+func (ec *executionContext) marshalNCoverage2linkfoldᚋinternalᚋstatsᚐCoverage(ctx context.Context, sel ast.SelectionSet, v stats.Coverage) graphql.Marshaler {
+	return ec._Coverage(ctx, sel, &v)
+}
+
 func (ec *executionContext) unmarshalNCreateKeyInput2linkfoldᚋinternalᚋaccountᚐKeyDraft(ctx context.Context, v any) (account.KeyDraft, error) {
 	res, err := ec.unmarshalInputCreateKeyInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -13923,6 +14596,21 @@ var (
 		account.DoorJob:       "JOB",
 	}
 )
+
+func (ec *executionContext) unmarshalNExtent2linkfoldᚋinternalᚋstatsᚐExtent(ctx context.Context, v any) (stats.Extent, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := stats.Extent(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNExtent2linkfoldᚋinternalᚋstatsᚐExtent(ctx context.Context, sel ast.SelectionSet, v stats.Extent) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Extent!")
+	}
+	return res
+}
 
 func (ec *executionContext) unmarshalNFallbacksInput2linkfoldᚋgraphᚋmodelᚐFallbacksInput(ctx context.Context, v any) (model.FallbacksInput, error) {
 	res, err := ec.unmarshalInputFallbacksInput(ctx, v)
@@ -14136,6 +14824,14 @@ func (ec *executionContext) marshalNLink2ᚕlinkfoldᚋgraphᚋmodelᚐLinkᚄ(c
 	return ret
 }
 
+func (ec *executionContext) marshalNLink2ᚖlinkfoldᚋgraphᚋmodelᚐLink(ctx context.Context, sel ast.SelectionSet, v *model.Link) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Link!")
+		return graphql.Null
+	}
+	return ec._Link(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNLinkAction2linkfoldᚋinternalᚋlinkᚐAction(ctx context.Context, v any) (link.Action, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := unmarshalNLinkAction2linkfoldᚋinternalᚋlinkᚐAction[tmp]
@@ -14208,6 +14904,26 @@ func (ec *executionContext) marshalNLinkConnection2linkfoldᚋgraphᚋmodelᚐLi
 	return ec._LinkConnection(ctx, sel, &v)
 }
 
+func (ec *executionContext) marshalNLinkCount2linkfoldᚋgraphᚋmodelᚐLinkCount(ctx context.Context, sel ast.SelectionSet, v model.LinkCount) graphql.Marshaler {
+	return ec._LinkCount(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNLinkCount2ᚕlinkfoldᚋgraphᚋmodelᚐLinkCountᚄ(ctx context.Context, sel ast.SelectionSet, v []model.LinkCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNLinkCount2linkfoldᚋgraphᚋmodelᚐLinkCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNLinkEdge2linkfoldᚋgraphᚋmodelᚐLinkEdge(ctx context.Context, sel ast.SelectionSet, v model.LinkEdge) graphql.Marshaler {
 	return ec._LinkEdge(ctx, sel, &v)
 }
@@ -14268,7 +14984,7 @@ func (ec *executionContext) marshalNLinkPayload2ᚕlinkfoldᚋgraphᚋmodelᚐLi
 	return ret
 }
 
-func (ec *executionContext) marshalNLinkStats2linkfoldᚋinternalᚋstatsᚐReport(ctx context.Context, sel ast.SelectionSet, v stats.Report) graphql.Marshaler {
+func (ec *executionContext) marshalNLinkStats2linkfoldᚋgraphᚋmodelᚐLinkStats(ctx context.Context, sel ast.SelectionSet, v model.LinkStats) graphql.Marshaler {
 	return ec._LinkStats(ctx, sel, &v)
 }
 
@@ -14410,6 +15126,21 @@ var (
 		sharing.TeamEdit: "TEAM_EDIT",
 	}
 )
+
+func (ec *executionContext) unmarshalNStatsTable2linkfoldᚋinternalᚋstatsᚐTable(ctx context.Context, v any) (stats.Table, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := stats.Table(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNStatsTable2linkfoldᚋinternalᚋstatsᚐTable(ctx context.Context, sel ast.SelectionSet, v stats.Table) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "StatsTable!")
+	}
+	return res
+}
 
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
 	res, err := graphql.UnmarshalString(v)
@@ -15135,6 +15866,24 @@ func (ec *executionContext) marshalOInt2ᚖint(ctx context.Context, sel ast.Sele
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalInt(*v)
+	return res
+}
+
+func (ec *executionContext) unmarshalOInt642ᚖint64(ctx context.Context, v any) (*int64, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := model.UnmarshalInt64(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOInt642ᚖint64(ctx context.Context, sel ast.SelectionSet, v *int64) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := model.MarshalInt64(*v)
 	return res
 }
 
