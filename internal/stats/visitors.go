@@ -11,7 +11,7 @@ type dailyVisitors struct {
 }
 
 type visitorDay struct {
-	visitors click.Visitors
+	visitors click.VisitorUnion
 	// clicks are those of the day that lie within the range.
 	clicks    int64
 	peakBytes int

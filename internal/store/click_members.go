@@ -57,7 +57,7 @@ func (r *scopeReader) isSmall(ctx context.Context) (bool, error) {
 	condition, args := r.memberCondition()
 	for _, table := range r.memberTables() {
 		isLarge, err := selectOne[bool](ctx, r.conn, "SELECT 1 FROM "+r.byPopularity(table)+" WHERE "+condition+
-			" LIMIT 1 OFFSET ?", append(args, maxLookedUpLinks)...)
+			" LIMIT 1 OFFSET ?", append(args, r.limits.lookedUpLinks)...)
 		if isLarge || err != nil {
 			return false, err
 		}

@@ -13,19 +13,24 @@ import (
 	"linkfold/internal/stats"
 )
 
+// sweepLimits divide the work on a scope.
+//
 // Looking a link up in click_totals takes about six times as long as passing its row in key order. So the links of a
 // small scope are looked up, and for any other scope a report sweeps the table and keeps the rows that belong to it.
-const (
-	maxLookedUpLinks = 30_000
-	// sweepRows is the size of a page of the sweep, and so bounds the keys that a report holds.
-	sweepRows = 10_000
-	// keysPerScopeQuery stays under the length at which MariaDB turns an IN list into a join, which reads no ranges.
-	keysPerScopeQuery = 500
-)
+type sweepLimits struct {
+	// lookedUpLinks is the most links of a small scope.
+	lookedUpLinks int
+	// pageRows is the size of a page of the sweep, and so bounds the keys that a report holds.
+	pageRows int
+}
+
+// keysPerScopeQuery stays under the length at which MariaDB turns an IN list into a join, which reads no ranges.
+const keysPerScopeQuery = 500
 
 // A scopeReader reads the sums of a scope's links from one snapshot.
 type scopeReader struct {
 	conn
+	limits sweepLimits
 	scope  stats.Scope
 	within stats.Range
 	yield  func(click.Sum) error
@@ -46,8 +51,14 @@ type scopeRow struct {
 func (s *Store) ScopeSums(
 	ctx context.Context, scope stats.Scope, r stats.Range, yield func(click.Sum) error, settle func(),
 ) error {
+	return s.scopeSums(ctx, sweepLimits{lookedUpLinks: 30_000, pageRows: 10_000}, scope, r, yield, settle)
+}
+
+func (s *Store) scopeSums(
+	ctx context.Context, limits sweepLimits, scope stats.Scope, r stats.Range, yield func(click.Sum) error, settle func(),
+) error {
 	return s.inSnapshot(ctx, func(ctx context.Context, c conn) error {
-		reader := &scopeReader{conn: c, scope: scope, within: r, yield: s.forReport(ctx, yield)}
+		reader := &scopeReader{conn: c, limits: limits, scope: scope, within: r, yield: s.forReport(ctx, yield)}
 		small, err := reader.isSmall(ctx)
 		if err != nil {
 			return err
@@ -123,14 +134,14 @@ func (r *scopeReader) sweepPage(ctx context.Context, ranked keySet, after link.K
 		}
 		return nil
 	}, "click_totals t"+r.store.dialect.usePrimaryKey()+" WHERE "+follows+" AND "+visited+
-		" ORDER BY code, domain_id LIMIT ?", slices.Concat(args, visitedArgs, []any{sweepRows})...)
+		" ORDER BY code, domain_id LIMIT ?", slices.Concat(args, visitedArgs, []any{r.limits.pageRows})...)
 	if err != nil {
 		return after, false, err
 	}
 	if err := r.takeMembersAmong(ctx, undecided); err != nil {
 		return after, false, err
 	}
-	return after, rows == sweepRows, r.readSums(ctx)
+	return after, rows == r.limits.pageRows, r.readSums(ctx)
 }
 
 // takeMembersAmong takes the rows of those of keys that are in the scope.
