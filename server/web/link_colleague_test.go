@@ -97,7 +97,7 @@ func TestAHiddenDestinationIsNowhere(t *testing.T) {
 	s.asOwner.get(edit).submit(edit, "url", "https://secret.example.com/new", "password", "open sesame").follow()
 
 	for _, address := range []string{directory, path, edit, path + "/rules", path + "/history"} {
-		s.asColleague.get(address).want(http.StatusOK, "The destination is hidden").wantNo("secret.example")
+		s.asColleague.get(address).want(http.StatusOK, "Hidden destination").wantNo("secret.example")
 	}
 	for _, address := range []string{"/-/live/links/" + id, "/-/live/links?page=/-/team&id=" + id,
 		"/-/transfer/export?team=1", "/-/transfer/export?team=1&format=jsonl"} {

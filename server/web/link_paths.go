@@ -16,6 +16,14 @@ func (l linkView) ExampleDestination() string {
 	return l.DestinationFor(examplePath)
 }
 
+// PlainDestination is where the short link leads with no path after it, and so has no placeholders left.
+func (l linkView) PlainDestination() string {
+	if l.ForwardPath {
+		return l.DestinationFor("")
+	}
+	return l.URL
+}
+
 // forwardPath is the button that takes up the offer to fill a destination's placeholders.
 func (d *dashboard) forwardPath(r *request) error {
 	patch := link.PatchOf(link.Draft{Switches: link.Switches{ForwardPath: true}})

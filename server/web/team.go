@@ -38,7 +38,7 @@ func (d *dashboard) showTeam(r *request) error {
 	if query.Order == link.MostClicked && query.Search == "" {
 		sortByClicks(p.Links)
 	}
-	page := &teamPage{linksPage: p, SearchEngine: d.Domains.BaseURL() + "/-/find?q=%s"}
+	page := &teamPage{linksPage: p, SearchEngine: d.searchAddress("%s")}
 	return d.render(r, "team", "Team directory", page)
 }
 
