@@ -3,3 +3,4 @@ import "./flows/forms.js";
 import "./flows/links.js";
 import "./flows/figures.js";
 import "./flows/filters.js";
+import "./flows/team.js";

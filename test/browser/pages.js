@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { inspect, open, phone, press, sample, signIn } from "./rig.js";
+import { createLink, inspect, open, phone, press, sample, signIn } from "./rig.js";
 
 const { links, users } = sample;
 
@@ -18,6 +18,8 @@ test("a member with nothing yet", async (t) => {
   await inspect(page, "links-empty");
   await page.goto("/-/statistics");
   await inspect(page, "statistics-empty");
+  await page.goto("/-/team");
+  await inspect(page, "team-empty");
   await page.goto("/-/users");
   await inspect(page, "forbidden");
 });
@@ -96,6 +98,58 @@ test("an admin", async (t) => {
     await inspect(page, "webhook");
     await page.goto("/-/webhooks");
     await inspect(page, "webhooks");
+  });
+});
+
+test("links that a team shares", async (t) => {
+  const wiki = await createLink({
+    alias: "wiki", url: "https://wiki.example.com/spaces/{*}", title: "Team wiki", tags: ["docs", "onboarding"],
+    sharing: "TEAM_EDIT", forwardPath: true, signInRequired: true,
+  });
+  const salaries = await createLink({
+    alias: "people/salaries.2027", url: "https://sheets.example.com/d/7f3a", password: "open sesame",
+    sharing: "TEAM_VIEW",
+  });
+  await createLink({ alias: "lunch", url: "https://canteen.example.org/menu", tags: ["office"], sharing: "TEAM_VIEW" });
+  const page = await open(t);
+  await signIn(page, sample.colleagueKey);
+  for (const [name, path] of Object.entries({
+    "team": "/-/team",
+    "colleague-link": wiki,
+    "colleague-hidden": salaries,
+    "colleague-rules": `${salaries}/rules`,
+    "colleague-edit": `${wiki}/edit`,
+  })) {
+    await t.test(name, async () => {
+      await page.goto(path);
+      await inspect(page, name);
+    });
+  }
+
+  await t.test("an earlier destination", async () => {
+    await page.goto(`${wiki}/edit`);
+    await page.getByLabel("Destination").fill("https://handbook.example.com/{*}");
+    await press(page, "Save");
+    await press(page, "History", "link");
+    await inspect(page, "colleague-history");
+  });
+
+  await t.test("a taken name, an offer, a gift and a deleted name", async () => {
+    await page.goto("/-/links/new?alias=wiki&url=https://issues.example.com/browse/%25s");
+    await press(page, "Create link");
+    await inspect(page, "link-taken");
+    await page.getByLabel("Alias").fill("issue");
+    await press(page, "Create link");
+    await inspect(page, "links-offer");
+    await press(page, "go.example.com/issue", "link");
+    await page.getByLabel("More actions").click();
+    await inspect(page, "link-offer");
+    await press(page, "Give away", "link");
+    await inspect(page, "link-give");
+    await page.request.post(page.url().replace(/give$/, "delete"));
+    await page.goto("/-/links/new?alias=issue&url=https://issues.example.com/");
+    await press(page, "Create link");
+    await inspect(page, "link-reclaim");
   });
 });
 

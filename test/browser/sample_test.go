@@ -44,7 +44,7 @@ func fill(t *testing.T, app *harness.App) sample {
 	now := app.Clock.Now()
 	app.Clock.Set(now.Add(-40 * day))
 	s.MemberKey = app.NewKey("member", account.Member)
-	s.ColleagueKey = app.NewKey("colleague", account.Member)
+	s.ColleagueKey = app.NewKey("teammate", account.Member)
 	editor := app.NewActor("editor", account.Editor)
 	fromSlack, err := app.Accounts.Identify(t.Context(), account.Identity{Provider: account.Slack, Subject: "U0SAMPLE"},
 		"other", account.DoorSlack)
