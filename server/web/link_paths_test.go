@@ -36,7 +36,7 @@ func TestTheUTMFieldsKeepPlaceholders(t *testing.T) {
 		"https://example.com/{1}?q=%s&utm_source=go+{*}&utm_medium=%s&utm_campaign=50%25sale&utm_term={2}#{*}")
 
 	edit := "/-/links/" + made.ID() + "/edit"
-	s.asOwner.get(edit).submit(edit, "utm_source", "{*}", "utm_campaign", "").follow()
+	s.asOwner.get(edit).submit(edit, "utm_source", "{*:segment}{/*}", "utm_campaign", "").follow()
 	expect.Equal(t, "after an edit", find(t, s.App, "find").URL,
-		"https://example.com/{1}?q=%s&utm_source={*}&utm_medium=%s&utm_term={2}#{*}")
+		"https://example.com/{1}?q=%s&utm_source={*:segment}{/*}&utm_medium=%s&utm_term={2}#{*}")
 }

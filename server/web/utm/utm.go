@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"linkfold/internal/link"
 	"linkfold/internal/webaddr"
 )
 
@@ -106,10 +107,13 @@ func Join(fields url.Values, changed func(names ...string) bool, stored string) 
 // escapedPercentS matches an escaped %s that stands alone, unlike the one in "50%sale".
 var escapedPercentS = regexp.MustCompile(`%25s\b`)
 
-// escape leaves placeholders as they are: those of a forwarded path, which are {*}, {1} and %s, and those that
-// advertising tools look for, such as {{campaign.name}}.
+// escape leaves placeholders as they are: those of a forwarded path, such as {*} and %s, and those that advertising
+// tools look for, such as {{campaign.name}}.
 func escape(value string) string {
-	escaped := strings.NewReplacer("%7B%2A%7D", "{*}", "%7B", "{", "%7D", "}").Replace(url.QueryEscape(value))
+	escaped := url.QueryEscape(value)
+	for _, kept := range []string{link.WholePath, link.SlashAndPath, link.PathAsSegment, "{", "}"} {
+		escaped = strings.ReplaceAll(escaped, url.QueryEscape(kept), kept)
+	}
 	return escapedPercentS.ReplaceAllLiteralString(escaped, "%s")
 }
 
