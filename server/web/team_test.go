@@ -112,3 +112,11 @@ func TestALinkLeadsBackToTheDirectory(t *testing.T) {
 	expect.Equal(t, "the owner's way back", textOf(s.asOwner.get(path).first("class", "back")), "Links")
 	expect.Equal(t, "a colleague's", textOf(s.asColleague.get(path).first("class", "back")), "Team directory")
 }
+
+func TestAnImportedOwnerIsShownAsAwaited(t *testing.T) {
+	t.Parallel()
+	app := harness.Start(t)
+	_, err := app.Accounts.EnsureUserByAddress(t.Context(), app.Admin, "owner@example.com")
+	expect.NoError(t, err)
+	signedIn(t, app, app.AdminKey).get("/-/users").want(http.StatusOK, "Slack (not used yet)")
+}
