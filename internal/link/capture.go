@@ -93,10 +93,10 @@ func (s *Service) checkCapture(actor account.Actor, l *Link, above forwarders, f
 
 func captureRefused(actor account.Actor, l, forwarder *Link, field string) error {
 	if !forwarder.VisibleTo(actor) {
-		return fault.New(fault.Forbidden, field, "%s would take visits from somebody else's link, "+
+		return fault.New(fault.AliasTaken, field, "%s would take visits from somebody else's link, "+
 			"which forwards the paths beneath it. Choose an alias that starts differently.", fault.Quote(l.Code))
 	}
-	return fault.New(fault.Forbidden, field, "%s would take visits from %s, which forwards the paths beneath it. "+
+	return fault.New(fault.AliasTaken, field, "%s would take visits from %s, which forwards the paths beneath it. "+
 		"Ask its owner, %s, or choose an alias that starts differently.",
 		fault.Quote(l.Code), fault.Quote(forwarder.Code), fault.Quote(forwarder.Owner.Name))
 }

@@ -27,7 +27,7 @@ func TestNobodyCapturesPathsOfALinkThatTheyMayNotEdit(t *testing.T) {
 
 	for _, alias := range []string{"wiki/x", "WIKI/x/y", "ｗiki/x", "exact/x", "OnCall/x", "old/x", "wiki/team/x"} {
 		err := core.CreateErr(bob, plainAlias(alias))
-		coretest.Refused(t, err, fault.Forbidden, "somebody else's link")
+		coretest.Refused(t, err, fault.AliasTaken, "somebody else's link")
 		if err != nil && (strings.Contains(err.Error(), "alice") || strings.Contains(err.Error(), "secret")) {
 			t.Errorf("the refusal tells of a private link: %v", err)
 		}
@@ -42,7 +42,7 @@ func TestNobodyCapturesPathsOfALinkThatTheyMayNotEdit(t *testing.T) {
 	for _, records := range [][]link.Record{refused, allowed} {
 		dryRun := expect.Value(core.Links.CheckImport(ctx, bob, records))
 		for _, result := range append(dryRun, expect.Value(core.Links.Import(ctx, bob, records))...) {
-			expect.Equal(t, "refused", fault.Is(result.Err, fault.Forbidden), len(records) == len(refused))
+			expect.Equal(t, "refused", fault.Is(result.Err, fault.AliasTaken), len(records) == len(refused))
 			expect.Equal(t, "has a link", result.Link != nil, len(records) == len(allowed))
 		}
 	}
@@ -59,9 +59,9 @@ func TestSharingDecidesWhoMayAddBeneathALink(t *testing.T) {
 		draft.Sharing = &level
 		core.Create(alice, draft)
 	}
-	coretest.Refused(t, core.CreateErr(bob, plainAlias("view/x")), fault.Forbidden, "alice")
+	coretest.Refused(t, core.CreateErr(bob, plainAlias("view/x")), fault.AliasTaken, "alice")
 	core.Create(bob, forwardingAlias("edit/bob"))
-	coretest.Refused(t, core.CreateErr(alice, plainAlias("edit/bob/x")), fault.Forbidden, "somebody else's link")
+	coretest.Refused(t, core.CreateErr(alice, plainAlias("edit/bob/x")), fault.AliasTaken, "somebody else's link")
 }
 
 func TestAnEarlierLinkCannotStartToForwardBeneathAnothersLink(t *testing.T) {
@@ -72,7 +72,7 @@ func TestAnEarlierLinkCannotStartToForwardBeneathAnothersLink(t *testing.T) {
 	core.Create(alice, forwardingAlias("wiki"))
 	forward := link.Patch{Values: forwardingAlias(""), Fields: []link.Field{link.FieldForwardPath}}
 	_, err := core.Links.Update(ctx, bob, plain, forward)
-	coretest.Refused(t, err, fault.Forbidden, "take visits")
+	coretest.Refused(t, err, fault.AliasTaken, "take visits")
 	wantCodes(t, core, "", map[string]string{"wiki/a": "wiki/a", "wiki/a/x": "wiki", "wiki/b/x": "wiki/b"})
 
 	// A form sends the option again with every edit.
@@ -83,5 +83,5 @@ func TestAnEarlierLinkCannotStartToForwardBeneathAnothersLink(t *testing.T) {
 	expect.NoError(t, core.Links.Delete(ctx, bob, plain))
 	reclaim := forwardingAlias("wiki/a")
 	reclaim.ReclaimAlias = true
-	coretest.Refused(t, core.CreateErr(bob, reclaim), fault.Forbidden, "take visits")
+	coretest.Refused(t, core.CreateErr(bob, reclaim), fault.AliasTaken, "take visits")
 }

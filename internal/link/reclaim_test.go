@@ -240,7 +240,7 @@ func TestAReclaimCapturesNoPathsOfAColleague(t *testing.T) {
 	owner, other := core.NewActor("owner", account.Member), core.NewActor("other", account.Member)
 	createDeleted(t, core, owner, link.Draft{Alias: "jira/ABC-1"})
 	core.Create(other, link.Draft{URL: example + "jira", Alias: "jira", Switches: link.Switches{ForwardPath: true}})
-	coretest.Refused(t, core.CreateErr(owner, reclaiming("jira/abc-1")), fault.Forbidden, "would take visits")
+	coretest.Refused(t, core.CreateErr(owner, reclaiming("jira/abc-1")), fault.AliasTaken, "would take visits")
 	expectReclaims(t, core, core.Admin, "jira/ABC-1")
 	redirects(t, core.Visit("jira/ABC-2"), example+"jira/ABC-2")
 }

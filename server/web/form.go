@@ -97,7 +97,7 @@ func (f *form) reject(name, message string) {
 // addMistakes adds err to the form if the person can mend all of it there, and reports whether it did.
 func (f *form) addMistakes(err error) bool {
 	mistakes := fault.All(err)
-	unmendable := func(mistake *fault.Error) bool { return !f.canMend(mistake) }
+	unmendable := func(mistake *fault.Error) bool { return !canMend(mistake) }
 	if len(mistakes) == 0 || slices.ContainsFunc(mistakes, unmendable) || errors.Is(err, budget.ErrNoRoom) {
 		return false
 	}
@@ -107,11 +107,9 @@ func (f *form) addMistakes(err error) bool {
 	return true
 }
 
-// canMend reports whether the person can get past an error by changing the form or by sending it again. That includes
-// a refusal of what one field holds, such as an alias beneath somebody else's forwarding link.
-func (f *form) canMend(mistake *fault.Error) bool {
-	refusesField := mistake.Code == fault.Forbidden && mistake.Field != "" && f.values.Has(mistake.Field)
-	return mistake.IsMistake() || mistake.Code == fault.RateLimited || refusesField
+// canMend reports whether the person can get past an error by changing the form or by sending it again.
+func canMend(mistake *fault.Error) bool {
+	return mistake.IsMistake() || mistake.Code == fault.RateLimited
 }
 
 // moveMistakesToTop is for a page whose fields are folded away, or have no room for a mistake beside them.
