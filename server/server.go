@@ -21,6 +21,7 @@ import (
 	"linkfold/internal/click"
 	"linkfold/internal/domain"
 	"linkfold/internal/job"
+	"linkfold/internal/reportlink"
 	"linkfold/internal/spool"
 	"linkfold/internal/sso"
 	"linkfold/internal/stats"
@@ -46,6 +47,7 @@ type Server struct {
 	Counter  *click.Counter
 	Stats    *stats.Service
 	Webhooks *webhook.Service
+	Reports  *reportlink.Service
 	// SSO is nil when single sign-on is off.
 	SSO *sso.Service
 	// MetricsAddr is the address that metrics are served on. It is empty, and the metrics are nil, while they are off.
@@ -161,6 +163,9 @@ func (s *Server) startServices(ctx context.Context) (err error) {
 		return err
 	}
 	s.Stats = stats.NewService(s.Store, s.Links, s.Now, s.Log)
+	s.Reports = reportlink.NewService(reportlink.Config{
+		Store: s.Store, Links: s.Links, Domains: s.Domains, Stats: s.Stats, Now: s.Now,
+	})
 	s.Webhooks = webhook.NewService(s.config.Webhooks, s.Store, s.Links, s.Now, s.Log)
 	s.background(s.Webhooks.Run)
 	return nil

@@ -7,6 +7,9 @@ import (
 	"linkfold/internal/click"
 )
 
+// WithoutRules names, among the destinations, the clicks from when a link had no routing rules.
+const WithoutRules = "without rules"
+
 // MaxNames is the length of the longest breakdown. Surplus names are summed under "other".
 const MaxNames = 250
 

@@ -152,7 +152,7 @@ func (b *reportBuilder) report(createdAt time.Time) Report {
 	r.Devices = b.breakdowns[click.ByDevice].list(b.clicks, "unknown")
 	r.Countries = b.breakdowns[click.ByCountry].list(b.clicks, "unknown")
 	if len(b.breakdowns) > int(click.ByDestination) && b.breakdowns[click.ByDestination].total > 0 {
-		r.Destinations = b.breakdowns[click.ByDestination].list(b.clicks, "without rules")
+		r.Destinations = b.breakdowns[click.ByDestination].list(b.clicks, WithoutRules)
 	}
 	return r
 }
