@@ -77,6 +77,9 @@ models:
   CreateKeyPayload:
     fields:
       secret: {type: string}
+  CreateReportLinkPayload:
+    fields:
+      url: {type: string}
   WebhookSecretPayload:
     fields:
       secret: {type: string}
@@ -100,6 +103,9 @@ models:
   Coverage: {model: linkfold/internal/stats.Coverage}
   LinkCount: {model: linkfold/graph/model.LinkCount}
   NameCount: {model: linkfold/internal/stats.NameCount}
+  ReportLink: {model: linkfold/internal/reportlink.ReportLink}
+  ReportLinkStatus: {model: linkfold/internal/reportlink.Status}
+  CreateReportLinkInput: {model: linkfold/internal/reportlink.Draft}
   TimeCount: {model: linkfold/internal/stats.TimeCount}
   User: {model: linkfold/internal/account.User}
   UserError: {model: linkfold/internal/fault.Error}

@@ -26,6 +26,7 @@ import (
 	"linkfold/internal/budget"
 	"linkfold/internal/domain"
 	"linkfold/internal/link"
+	"linkfold/internal/reportlink"
 	"linkfold/internal/sso"
 	"linkfold/internal/stats"
 	"linkfold/internal/webhook"
@@ -43,6 +44,7 @@ type Services struct {
 	Domains  *domain.Service
 	Clicks   *stats.Service
 	Hooks    *webhook.Service
+	Reports  *reportlink.Service
 	// SSO is nil when single sign-on is off.
 	SSO *sso.Service
 	// Memory is the node's budget, and Stranger says who a request counts as before it has shown a key.

@@ -90,6 +90,7 @@ func prices(now func() time.Time) priceTable {
 			"blockedHosts": {fetch: search, items: 1000},
 			"domains":      {items: 100},
 			"webhooks":     {fetch: search, items: 100},
+			"reportLinks":  {fetch: search, items: 1000},
 			"_entities":    {fetch: search, length: lengthOf("representations")},
 		},
 		"Mutation": {
@@ -104,6 +105,7 @@ func prices(now func() time.Time) priceTable {
 			"deleteTag":          {fetch: scan},
 			"handOverLinks":      {fetch: scan},
 			"joinIdentity":       {fetch: scan},
+			"createReportLink":   {fetch: search},
 			"testWebhook":        {fetch: scan},
 		},
 		"LinkConnection": {"nodes": {length: page}, "edges": {length: page}, "totalCount": {fetch: scan}},

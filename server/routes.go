@@ -65,7 +65,7 @@ func (s *Server) startSSO(context.Context) (err error) {
 func (s *Server) startGraphQL(context.Context) error {
 	gateway, err := graph.New(s.config.GraphQL, graph.Services{
 		Accounts: s.Accounts, Core: s.Links, Clicks: s.Stats, Hooks: s.Webhooks, SSO: s.SSO, Log: s.Log, Now: s.Now,
-		Domains: s.Domains, Memory: s.Memory, Stranger: s.anonymousCaller,
+		Domains: s.Domains, Memory: s.Memory, Stranger: s.anonymousCaller, Reports: s.Reports,
 	})
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (s *Server) startDashboard(context.Context) error {
 	}
 	dashboard, err := web.New(web.Options{
 		Accounts: s.Accounts, Links: s.Links, Domains: s.Domains, Stats: s.Stats, Webhooks: s.Webhooks, SSO: s.SSO,
-		Once: s.Once, Memory: s.Memory, Stranger: s.anonymousCaller, SignInHints: hints,
+		Once: s.Once, Memory: s.Memory, Stranger: s.anonymousCaller, SignInHints: hints, Reports: s.Reports,
 		KnowsCountries: s.config.Visitors.CountryHeader != "" || s.config.Visitors.GeoipDatabase != "",
 		TempDir:        s.config.DataDir, Timeout: 25 * time.Second, Now: s.Now, Log: s.Log,
 	})

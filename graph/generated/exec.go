@@ -12,6 +12,7 @@ import (
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/reportlink"
 	"linkfold/internal/sharing"
 	"linkfold/internal/stats"
 	"linkfold/internal/webhook"
@@ -108,6 +109,8 @@ type MutationResolver interface {
 	DeleteLink(ctx context.Context, id string) (model.DeleteLinkPayload, error)
 	TakeDownLink(ctx context.Context, id string) (model.LinkPayload, error)
 	HandOverLinks(ctx context.Context, from string, to string) (model.HandOverPayload, error)
+	CreateReportLink(ctx context.Context, input *reportlink.Draft) (model.CreateReportLinkPayload, error)
+	RevokeReportLink(ctx context.Context, id string) (model.DeletePayload, error)
 	CreateWebhook(ctx context.Context, url string, events []webhook.Event) (model.WebhookSecretPayload, error)
 	UpdateWebhook(ctx context.Context, id string, input model.UpdateWebhookInput) (model.WebhookPayload, error)
 	RotateWebhookSecret(ctx context.Context, id string) (model.WebhookSecretPayload, error)
@@ -129,6 +132,7 @@ type QueryResolver interface {
 	Links(ctx context.Context, first *int, after *string, filter *link.Filter, orderBy *link.Order) (model.LinkConnection, error)
 	NearLinks(ctx context.Context, name string, domain *string, first *int) ([]model.Link, error)
 	Tags(ctx context.Context, prefix *string, first *int) ([]link.TagCount, error)
+	ReportLinks(ctx context.Context) ([]reportlink.ReportLink, error)
 	Stats(ctx context.Context, tag *string, ownerID *string, domain *string, from *time.Time, to *time.Time, interval *stats.Interval, timeZone *string) (model.LinkStats, error)
 	Webhooks(ctx context.Context) ([]webhook.Webhook, error)
 }
@@ -165,6 +169,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("CreateKeyInput", ec.unmarshalInputCreateKeyInput),
 			graphql.NewInputUnmarshaler("CreateLinkInput", ec.unmarshalInputCreateLinkInput),
+			graphql.NewInputUnmarshaler("CreateReportLinkInput", ec.unmarshalInputCreateReportLinkInput),
 			graphql.NewInputUnmarshaler("FallbacksInput", ec.unmarshalInputFallbacksInput),
 			graphql.NewInputUnmarshaler("LinkByIDsInput", ec.unmarshalInputLinkByIDsInput),
 			graphql.NewInputUnmarshaler("LinkFilter", ec.unmarshalInputLinkFilter),
@@ -1130,6 +1135,92 @@ enum Door {
   JOB
 }
 `, BuiltIn: false},
+	{Name: "../schema/report_link.graphql", Input: `extend type Query {
+  "The caller's report links, and for an admin everyone's, newest first."
+  reportLinks: [ReportLink!]!
+}
+
+extend type Mutation {
+  "Publishes a report for people with no account. A user can have 500 report links."
+  createReportLink(
+    "What the report is on. When omitted, all the links that the caller manages."
+    input: CreateReportLinkInput
+  ): CreateReportLinkPayload!
+  "Ends a report link for good, at once on every node. Its maker can do that, and so can an admin."
+  revokeReportLink(
+    "The report link's ` + "`" + `id` + "`" + `."
+    id: ID!
+  ): DeletePayload!
+}
+
+"A report on one link, or on the links that match all of ` + "`" + `tag` + "`" + `, ` + "`" + `ownerId` + "`" + ` and ` + "`" + `domain` + "`" + `."
+input CreateReportLinkInput {
+  "One link that the caller manages. It cannot be combined with ` + "`" + `tag` + "`" + `, ` + "`" + `ownerId` + "`" + ` or ` + "`" + `domain` + "`" + `."
+  linkId: ID
+  "Count only links with this tag."
+  tag: String
+  "Count only this user's links. A member's report is always on their own."
+  ownerId: ID
+  "Count only the links on this short domain."
+  domain: String
+  "The heading that readers see, of up to 100 characters."
+  name: String
+  "The IANA zone whose days every reader sees."
+  timeZone: String = "UTC"
+  "When it stops working. It never outlasts the key that makes it."
+  expiresAt: Time
+}
+
+"The outcome of ` + "`" + `createReportLink` + "`" + `."
+type CreateReportLinkPayload {
+  "The new report link. Null after a mistake."
+  reportLink: ReportLink
+  "The secret address that opens the report. It is shown only here."
+  url: String
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+
+"A read-only report for people with no account. It never shows more than its maker may see now."
+type ReportLink {
+  "Names it to ` + "`" + `revokeReportLink` + "`" + `, and does not open it."
+  id: ID!
+  "The heading that readers see, if one was given."
+  name: String
+  "What the report is on, in a few words."
+  description: String!
+  "Whether it opens, or why not."
+  status: ReportLinkStatus!
+  "Who made it."
+  maker: User!
+  "The one link that it is on, if it is."
+  linkId: ID
+  "The tag that it is kept to, if any."
+  tag: String
+  "The user to whose links it is kept, if any."
+  owner: User
+  "The short domain that it is kept to, if any."
+  domain: String
+  "The IANA zone whose days every reader sees."
+  timeZone: String!
+  "When it was made."
+  createdAt: Time!
+  "When it stops working, or null for never."
+  expiresAt: Time
+}
+
+"Whether a report link opens, or why not."
+enum ReportLinkStatus {
+  "It opens."
+  ACTIVE
+  "Its expiry has passed."
+  EXPIRED
+  "Its maker is disabled."
+  MAKER_DISABLED
+  "Its link or domain is gone, or its maker no longer manages what it is on."
+  OUT_OF_REACH
+}
+`, BuiltIn: false},
 	{Name: "../schema/root.graphql", Input: `extend schema @link(url: "https://specs.apollo.dev/federation/v2.3", import: ["@key", "@shareable"])
 
 "An instant in RFC 3339 form, with its offset from UTC: ` + "`" + `2030-01-31T09:00:00+01:00` + "`" + `. Responses give it in UTC."
@@ -1169,7 +1260,7 @@ enum UserErrorCode {
   INVALID_URL
   "The alias is too long, reserved, or holds a character that an alias cannot."
   INVALID_ALIAS
-  "The domain has, or once had, a link with this alias."
+  "The domain has or had a link with this alias, or it lies beneath a colleague's link that forwards paths."
   ALIAS_TAKEN
   "Any other value or combination of values that cannot be accepted."
   INVALID_INPUT
@@ -1611,6 +1702,18 @@ func (ec *executionContext) childFields_CreateKeyPayload(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type CreateKeyPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_CreateReportLinkPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "reportLink":
+		return ec.fieldContext_CreateReportLinkPayload_reportLink(ctx, field)
+	case "url":
+		return ec.fieldContext_CreateReportLinkPayload_url(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_CreateReportLinkPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CreateReportLinkPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_DeleteLinkPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "deletedId":
@@ -1959,6 +2062,36 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_endCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_ReportLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_ReportLink_id(ctx, field)
+	case "name":
+		return ec.fieldContext_ReportLink_name(ctx, field)
+	case "description":
+		return ec.fieldContext_ReportLink_description(ctx, field)
+	case "status":
+		return ec.fieldContext_ReportLink_status(ctx, field)
+	case "maker":
+		return ec.fieldContext_ReportLink_maker(ctx, field)
+	case "linkId":
+		return ec.fieldContext_ReportLink_linkId(ctx, field)
+	case "tag":
+		return ec.fieldContext_ReportLink_tag(ctx, field)
+	case "owner":
+		return ec.fieldContext_ReportLink_owner(ctx, field)
+	case "domain":
+		return ec.fieldContext_ReportLink_domain(ctx, field)
+	case "timeZone":
+		return ec.fieldContext_ReportLink_timeZone(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_ReportLink_createdAt(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_ReportLink_expiresAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ReportLink", field.Name)
 }
 
 func (ec *executionContext) childFields_Rule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2455,6 +2588,20 @@ func (ec *executionContext) field_Mutation_createLinks_args(ctx context.Context,
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_createReportLink_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (*reportlink.Draft, error) {
+			return ec.unmarshalOCreateReportLinkInput2ᚖlinkfoldᚋinternalᚋreportlinkᚐDraft(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_createUser_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2758,6 +2905,20 @@ func (ec *executionContext) field_Mutation_revokeKey_args(ctx context.Context, r
 		return nil, err
 	}
 	args["force"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_revokeReportLink_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -3523,6 +3684,93 @@ func (ec *executionContext) _CreateKeyPayload_userErrors(ctx context.Context, fi
 func (ec *executionContext) fieldContext_CreateKeyPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "CreateKeyPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CreateReportLinkPayload_reportLink(ctx context.Context, field graphql.CollectedField, obj *model.CreateReportLinkPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CreateReportLinkPayload_reportLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ReportLink, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *reportlink.ReportLink) graphql.Marshaler {
+			return ec.marshalOReportLink2ᚖlinkfoldᚋinternalᚋreportlinkᚐReportLink(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CreateReportLinkPayload_reportLink(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CreateReportLinkPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReportLink(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _CreateReportLinkPayload_url(ctx context.Context, field graphql.CollectedField, obj *model.CreateReportLinkPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CreateReportLinkPayload_url(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.URL, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_CreateReportLinkPayload_url(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CreateReportLinkPayload", field, false, false, "String")
+}
+
+func (ec *executionContext) _CreateReportLinkPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.CreateReportLinkPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CreateReportLinkPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []fault.Error) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕlinkfoldᚋinternalᚋfaultᚐErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CreateReportLinkPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "CreateReportLinkPayload",
 		Field:      field,
 		IsMethod:   false,
 		IsResolver: false,
@@ -7625,6 +7873,94 @@ func (ec *executionContext) fieldContext_Mutation_handOverLinks(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_createReportLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_createReportLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CreateReportLink(ctx, fc.Args["input"].(*reportlink.Draft))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.CreateReportLinkPayload) graphql.Marshaler {
+			return ec.marshalNCreateReportLinkPayload2linkfoldᚋgraphᚋmodelᚐCreateReportLinkPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_createReportLink(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CreateReportLinkPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_createReportLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_revokeReportLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_revokeReportLink(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RevokeReportLink(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.DeletePayload) graphql.Marshaler {
+			return ec.marshalNDeletePayload2linkfoldᚋgraphᚋmodelᚐDeletePayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_revokeReportLink(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DeletePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_revokeReportLink_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_createWebhook(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8527,6 +8863,38 @@ func (ec *executionContext) fieldContext_Query_tags(ctx context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_reportLinks(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_reportLinks(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().ReportLinks(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []reportlink.ReportLink) graphql.Marshaler {
+			return ec.marshalNReportLink2ᚕlinkfoldᚋinternalᚋreportlinkᚐReportLinkᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_reportLinks(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ReportLink(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_stats(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8753,6 +9121,300 @@ func (ec *executionContext) fieldContext_Query___schema(_ context.Context, field
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _ReportLink_id(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "ID")
+}
+
+func (ec *executionContext) _ReportLink_name(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReportLink_description(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_description(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Description(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_description(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, true, false, "String")
+}
+
+func (ec *executionContext) _ReportLink_status(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v reportlink.Status) graphql.Marshaler {
+			return ec.marshalNReportLinkStatus2linkfoldᚋinternalᚋreportlinkᚐStatus(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "ReportLinkStatus")
+}
+
+func (ec *executionContext) _ReportLink_maker(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_maker(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Maker, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v account.User) graphql.Marshaler {
+			return ec.marshalNUser2linkfoldᚋinternalᚋaccountᚐUser(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_maker(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReportLink",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReportLink_linkId(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_linkId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LinkID(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOID2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_linkId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, true, false, "ID")
+}
+
+func (ec *executionContext) _ReportLink_tag(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_tag(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tag, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_tag(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReportLink_owner(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_owner(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Owner, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v account.User) graphql.Marshaler {
+			return ec.marshalOUser2linkfoldᚋinternalᚋaccountᚐUser(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_owner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "ReportLink",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _ReportLink_domain(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_domain(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Domain, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_domain(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReportLink_timeZone(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_timeZone(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TimeZone, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_timeZone(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "String")
+}
+
+func (ec *executionContext) _ReportLink_createdAt(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "Time")
+}
+
+func (ec *executionContext) _ReportLink_expiresAt(ctx context.Context, field graphql.CollectedField, obj *reportlink.ReportLink) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ReportLink_expiresAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExpiresAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalOTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_ReportLink_expiresAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ReportLink", field, false, false, "Time")
 }
 
 func (ec *executionContext) _Rule_url(ctx context.Context, field graphql.CollectedField, obj *link.Rule) (ret graphql.Marshaler) {
@@ -11228,6 +11890,82 @@ func (ec *executionContext) unmarshalInputCreateLinkInput(ctx context.Context, o
 	return it, nil
 }
 
+func (ec *executionContext) unmarshalInputCreateReportLinkInput(ctx context.Context, obj any) (reportlink.Draft, error) {
+	var it reportlink.Draft
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["timeZone"]; !present {
+		asMap["timeZone"] = "UTC"
+	}
+
+	fieldsInOrder := [...]string{"linkId", "tag", "ownerId", "domain", "name", "timeZone", "expiresAt"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "linkId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("linkId"))
+			data, err := ec.unmarshalOID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.LinkID = data
+		case "tag":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tag"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tag = data
+		case "ownerId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ownerId"))
+			data, err := ec.unmarshalOID2int64(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.OwnerID = data
+		case "domain":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("domain"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Domain = data
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "timeZone":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("timeZone"))
+			data, err := ec.unmarshalOString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TimeZone = data
+		case "expiresAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpiresAt = data
+		}
+	}
+	return it, nil
+}
+
 func (ec *executionContext) unmarshalInputFallbacksInput(ctx context.Context, obj any) (model.FallbacksInput, error) {
 	var it model.FallbacksInput
 	if obj == nil {
@@ -11903,6 +12641,49 @@ func (ec *executionContext) _CreateKeyPayload(ctx context.Context, sel ast.Selec
 			}
 		case "userErrors":
 			out.Values[i] = ec._CreateKeyPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var createReportLinkPayloadImplementors = []string{"CreateReportLinkPayload"}
+
+func (ec *executionContext) _CreateReportLinkPayload(ctx context.Context, sel ast.SelectionSet, obj *model.CreateReportLinkPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, createReportLinkPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("CreateReportLinkPayload")
+		case "reportLink":
+			out.Values[i] = ec._CreateReportLinkPayload_reportLink(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "url":
+			out.Values[i] = ec._CreateReportLinkPayload_url(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._CreateReportLinkPayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -13204,6 +13985,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "createReportLink":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_createReportLink(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revokeReportLink":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_revokeReportLink(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "createWebhook":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_createWebhook(ctx, field)
@@ -13446,6 +14241,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_tags(ctx, field)
 				})
+		case "reportLinks":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_reportLinks(ctx, field)
+				})
 		case "stats":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, true,
@@ -13483,6 +14284,94 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 			})
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var reportLinkImplementors = []string{"ReportLink"}
+
+func (ec *executionContext) _ReportLink(ctx context.Context, sel ast.SelectionSet, obj *reportlink.ReportLink) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, reportLinkImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ReportLink")
+		case "id":
+			out.Values[i] = ec._ReportLink_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._ReportLink_name(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "description":
+			out.Values[i] = ec._ReportLink_description(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "status":
+			out.Values[i] = ec._ReportLink_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "maker":
+			out.Values[i] = ec._ReportLink_maker(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "linkId":
+			out.Values[i] = ec._ReportLink_linkId(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "tag":
+			out.Values[i] = ec._ReportLink_tag(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "owner":
+			out.Values[i] = ec._ReportLink_owner(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "domain":
+			out.Values[i] = ec._ReportLink_domain(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "timeZone":
+			out.Values[i] = ec._ReportLink_timeZone(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._ReportLink_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "expiresAt":
+			out.Values[i] = ec._ReportLink_expiresAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -14515,6 +15404,10 @@ func (ec *executionContext) unmarshalNCreateLinkInput2ᚕlinkfoldᚋinternalᚋl
 	return res, nil
 }
 
+func (ec *executionContext) marshalNCreateReportLinkPayload2linkfoldᚋgraphᚋmodelᚐCreateReportLinkPayload(ctx context.Context, sel ast.SelectionSet, v model.CreateReportLinkPayload) graphql.Marshaler {
+	return ec._CreateReportLinkPayload(ctx, sel, &v)
+}
+
 func (ec *executionContext) marshalNDeleteLinkPayload2linkfoldᚋgraphᚋmodelᚐDeleteLinkPayload(ctx context.Context, sel ast.SelectionSet, v model.DeleteLinkPayload) graphql.Marshaler {
 	return ec._DeleteLinkPayload(ctx, sel, &v)
 }
@@ -15044,6 +15937,41 @@ func (ec *executionContext) marshalNNameCount2ᚕlinkfoldᚋinternalᚋstatsᚐN
 
 func (ec *executionContext) marshalNPageInfo2linkfoldᚋgraphᚋmodelᚐPageInfo(ctx context.Context, sel ast.SelectionSet, v model.PageInfo) graphql.Marshaler {
 	return ec._PageInfo(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNReportLink2linkfoldᚋinternalᚋreportlinkᚐReportLink(ctx context.Context, sel ast.SelectionSet, v reportlink.ReportLink) graphql.Marshaler {
+	return ec._ReportLink(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNReportLink2ᚕlinkfoldᚋinternalᚋreportlinkᚐReportLinkᚄ(ctx context.Context, sel ast.SelectionSet, v []reportlink.ReportLink) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReportLink2linkfoldᚋinternalᚋreportlinkᚐReportLink(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNReportLinkStatus2linkfoldᚋinternalᚋreportlinkᚐStatus(ctx context.Context, v any) (reportlink.Status, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := reportlink.Status(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNReportLinkStatus2linkfoldᚋinternalᚋreportlinkᚐStatus(ctx context.Context, sel ast.SelectionSet, v reportlink.Status) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "ReportLinkStatus!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNRole2linkfoldᚋinternalᚋaccountᚐRole(ctx context.Context, v any) (account.Role, error) {
@@ -15795,6 +16723,14 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	return res
 }
 
+func (ec *executionContext) unmarshalOCreateReportLinkInput2ᚖlinkfoldᚋinternalᚋreportlinkᚐDraft(ctx context.Context, v any) (*reportlink.Draft, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputCreateReportLinkInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalODomain2ᚖlinkfoldᚋgraphᚋmodelᚐDomain(ctx context.Context, sel ast.SelectionSet, v *model.Domain) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -15818,6 +16754,18 @@ func (ec *executionContext) marshalOID2int64(ctx context.Context, sel ast.Select
 	_ = sel
 	_ = ctx
 	res := model.MarshalUserID(v)
+	return res
+}
+
+func (ec *executionContext) unmarshalOID2string(ctx context.Context, v any) (string, error) {
+	res, err := graphql.UnmarshalID(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOID2string(ctx context.Context, sel ast.SelectionSet, v string) graphql.Marshaler {
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalID(v)
 	return res
 }
 
@@ -15986,6 +16934,13 @@ func (ec *executionContext) marshalONode2linkfoldᚋgraphᚋmodelᚐNode(ctx con
 		return graphql.Null
 	}
 	return ec._Node(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOReportLink2ᚖlinkfoldᚋinternalᚋreportlinkᚐReportLink(ctx context.Context, sel ast.SelectionSet, v *reportlink.ReportLink) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._ReportLink(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalORole2ᚖlinkfoldᚋinternalᚋaccountᚐRole(ctx context.Context, v any) (*account.Role, error) {

@@ -7,6 +7,7 @@ import (
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/reportlink"
 	"linkfold/internal/sharing"
 	"linkfold/internal/webhook"
 
@@ -27,6 +28,16 @@ type CreateKeyPayload struct {
 	Key *account.Key `json:"key,omitempty"`
 	// The bearer token. This is the only time that it is shown.
 	Secret string `json:"secret,omitempty"`
+	// Empty on success.
+	UserErrors []fault.Error `json:"userErrors"`
+}
+
+// The outcome of `createReportLink`.
+type CreateReportLinkPayload struct {
+	// The new report link. Null after a mistake.
+	ReportLink *reportlink.ReportLink `json:"reportLink,omitempty"`
+	// The secret address that opens the report. It is shown only here.
+	URL string `json:"url,omitempty"`
 	// Empty on success.
 	UserErrors []fault.Error `json:"userErrors"`
 }

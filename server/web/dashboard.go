@@ -15,6 +15,7 @@ import (
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
 	"linkfold/internal/once"
+	"linkfold/internal/reportlink"
 	"linkfold/internal/sso"
 	"linkfold/internal/stats"
 	"linkfold/internal/throttle"
@@ -32,6 +33,7 @@ type Options struct {
 	Domains  *domain.Service
 	Stats    *stats.Service
 	Webhooks *webhook.Service
+	Reports  *reportlink.Service
 	Once     *once.Guard
 	Memory   *budget.Memory
 	// Stranger tells whom a request without a session is charged to.

@@ -73,6 +73,7 @@ func TestWhoMayCallWhat(t *testing.T) {
 		`archiveLink(id: "LINK")`, `restoreLink(id: "LINK")`, `deleteLink(id: "LINK")`, `createKey`, `revokeKey(id: "x")`,
 		`putBackDestination(id: "LINK", version: 1)`, `updateLinks(updates: [])`, `archiveLinks(ids: [])`,
 		`restoreLinks(ids: [])`, `deleteLinks(ids: [])`, `renameTag(from: "a", to: "b")`, `deleteTag(name: "a")`,
+		`createReportLink`, `revokeReportLink(id: "x")`,
 	}
 	mutations := admin.must(`{ __type(name: "Mutation") { fields { name } } }`, nil).list("__type.fields")
 	expect.Equal(t, "mutations that this test covers", len(forAdmins)+len(forAll), len(mutations))
