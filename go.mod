@@ -38,6 +38,7 @@ require (
 	github.com/valyala/fasthttp v1.80.0
 	github.com/vektah/gqlparser/v2 v2.5.64
 	golang.org/x/crypto v0.62.0
+	golang.org/x/image v0.49.0
 	golang.org/x/mod v0.43.0
 	golang.org/x/net v0.65.0
 	golang.org/x/oauth2 v0.37.0

@@ -20,6 +20,7 @@ import (
 	"linkfold/internal/domain"
 	"linkfold/internal/link"
 	"linkfold/internal/once"
+	"linkfold/internal/qr"
 	"linkfold/internal/store"
 )
 
@@ -41,6 +42,7 @@ type Core struct {
 	Accounts *account.Service
 	Domains  *domain.Service
 	Links    *link.Service
+	QR       *qr.Service
 	Once     *once.Guard
 	// Memory is the budget of the doors. A command has none.
 	Memory *budget.Memory
@@ -129,8 +131,17 @@ func (c *Core) openLinks(ctx context.Context, config Config) (err error) {
 		Scheme: codes, IDs: codes, CodeWidth: config.Codes.CodeWidth,
 		CreateLimit: config.CreateLimit, PublishableLimit: config.PublishableLimit,
 	})
-	c.background(func(ctx context.Context) { c.Cache.Follow(ctx, c.Domains.Reload) })
+	c.QR, err = qr.NewService(ctx, c.Store, c.Now, c.Log)
+	if err != nil {
+		return err
+	}
+	c.background(func(ctx context.Context) { c.Cache.Follow(ctx, c.reload) })
 	return nil
+}
+
+// reload reads again what admins set and every node holds in memory.
+func (c *Core) reload(ctx context.Context) error {
+	return errors.Join(c.Domains.Reload(ctx), c.QR.Reload(ctx))
 }
 
 // background runs loop until Close, which comes after the last request. loop must return when its context ends.

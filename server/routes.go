@@ -36,7 +36,7 @@ func (s *Server) startVisitors(context.Context) error {
 	}
 	handler := redirect.New(redirect.Options{
 		Config: s.config.Visitors, Links: s.Links, Domains: s.Domains, Counter: s.Counter, Once: s.Once,
-		Memory: s.Memory, Countries: countries, Now: s.Now, Log: s.Log,
+		QR: s.QR, Memory: s.Memory, Countries: countries, Now: s.Now, Log: s.Log,
 		Accounts: s.Accounts, SessionCookie: web.SessionCookieName(s.config.BaseURL), Dashboard: s.mux,
 	})
 	s.anonymousCaller = handler.AnonymousCaller
@@ -85,6 +85,7 @@ func (s *Server) startDashboard(context.Context) error {
 	dashboard, err := web.New(web.Options{
 		Accounts: s.Accounts, Links: s.Links, Domains: s.Domains, Stats: s.Stats, Webhooks: s.Webhooks, SSO: s.SSO,
 		Once: s.Once, Memory: s.Memory, Stranger: s.anonymousCaller, SignInHints: hints, Reports: s.Reports,
+		QR:             s.QR,
 		KnowsCountries: s.config.Visitors.CountryHeader != "" || s.config.Visitors.GeoipDatabase != "",
 		TempDir:        s.config.DataDir, Timeout: 25 * time.Second, Now: s.Now, Log: s.Log,
 	})

@@ -44,6 +44,7 @@ type Options struct {
 	Links    *link.Service
 	Domains  *domain.Service
 	Counter  *click.Counter
+	QR       *qr.Service
 	Once     *once.Guard
 	Memory   *budget.Memory
 	// SessionCookie names the cookie that holds a dashboard session's token.
@@ -59,14 +60,13 @@ type Options struct {
 // Handler serves every path that is not Linkfold's own.
 type Handler struct {
 	Options
-	agents     useragent.Classifier
-	pages      *template.Template
-	pngEncoder qr.PNGEncoder
+	agents useragent.Classifier
+	pages  *template.Template
 	// misses and userMisses limit the lookups of unknown codes, and badSessions those of made-up cookies.
 	misses, badSessions *throttle.Throttle[netip.Addr]
 	userMisses          *throttle.Throttle[int64]
-	// drawing is for QR codes, and checking for passwords.
-	drawing, checking *throttle.Semaphore
+	// checking is for passwords.
+	checking *throttle.Semaphore
 	// noStore is shared by all responses, to save each an allocation.
 	noStore []string
 }
@@ -82,7 +82,6 @@ func New(options Options) *Handler {
 		badSessions: throttle.New[netip.Addr](options.MissLimit, options.Now),
 		userMisses:  throttle.New[int64](options.MissLimit, options.Now),
 		pages:       template.Must(template.ParseFS(pageFiles, "pages/*")),
-		drawing:     throttle.NewSemaphore(atOnce),
 		checking:    throttle.NewSemaphore(atOnce),
 		noStore:     []string{"no-store"},
 	}

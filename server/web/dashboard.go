@@ -15,6 +15,7 @@ import (
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
 	"linkfold/internal/once"
+	"linkfold/internal/qr"
 	"linkfold/internal/reportlink"
 	"linkfold/internal/sso"
 	"linkfold/internal/stats"
@@ -34,6 +35,7 @@ type Options struct {
 	Stats    *stats.Service
 	Webhooks *webhook.Service
 	Reports  *reportlink.Service
+	QR       *qr.Service
 	Once     *once.Guard
 	Memory   *budget.Memory
 	// Stranger tells whom a request without a session is charged to.
