@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"linkfold/graph"
+	"linkfold/internal/click"
 	"linkfold/internal/code"
 	"linkfold/internal/domain"
 	"linkfold/internal/job"
@@ -50,10 +51,14 @@ type Config struct {
 
 	Visitors   redirect.Config `embed:"" group:"Visitors"`
 	SpoolLimit int32           `default:"1024" group:"Visitors" help:"Disk space for clicks that wait for the database, in MiB."`
-	GraphQL    graph.Config    `embed:"" group:"GraphQL"`
-	Slack      SlackFlags      `embed:"" group:"Slack"`
-	SSO        sso.Config      `embed:"" group:"Single sign-on"`
-	Webhooks   webhook.Config  `embed:"" group:"Webhooks"`
+
+	// StatsRetention is applied by whichever node runs the job, so the shortest among the nodes wins.
+	StatsRetention click.Retention `group:"Visitors" help:"Drop dated statistics that are older than this for good, such as 90d, 18mo or 2y. Totals stay. Off by default." placeholder:"TIME"`
+
+	GraphQL  graph.Config   `embed:"" group:"GraphQL"`
+	Slack    SlackFlags     `embed:"" group:"Slack"`
+	SSO      sso.Config     `embed:"" group:"Single sign-on"`
+	Webhooks webhook.Config `embed:"" group:"Webhooks"`
 
 	MetricsListen string `group:"Metrics" help:"Address to serve Prometheus metrics and Go profiles on. It asks for no key, so keep it private." placeholder:"HOST:PORT"`
 }

@@ -183,6 +183,7 @@ func (s *Server) startJobs(context.Context) error {
 	s.jobs.Add(job.Job{Name: "tidy", Schedule: cron.Every(time.Hour), Run: func(ctx context.Context) error {
 		return errors.Join(s.Store.PruneChanges(ctx), s.Accounts.PruneSessions(ctx), s.Once.Prune(ctx))
 	}})
+	s.jobs.Add(click.Upkeep{Store: s.Store, Retention: s.config.StatsRetention, Now: s.Now}.Job())
 	s.jobs.Add(job.Tasks(s.Store, s.Links.Step))
 	return nil
 }

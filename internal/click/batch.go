@@ -12,6 +12,9 @@ import (
 // ones count under the referrer Other.
 const maxBatchAttributes = 50_000
 
+// typicalVisitBytes is what a person's visit takes in the spool.
+const typicalVisitBytes = 30
+
 // A batch is the visits of one segment, summed for each link. It holds few pointers, as it may have 150,000 links
 // and live through many garbage collections.
 type batch struct {
@@ -45,11 +48,11 @@ type group struct {
 // byBots stands for the attributes of a group of bots' visits.
 const byBots = -1
 
-// A batchVisitor is one click in a group's list of visitors.
-type batchVisitor struct {
-	id   visitorID
-	next int32
-}
+// A batchVisitor is one click in a group's list of visitors. It is a sighting with the place of the next one instead
+// of the clicks, which fits because a segment has fewer than 2^24 visits.
+type batchVisitor sighting
+
+func (v batchVisitor) next() int32 { return int32(sighting(v).clicks()) }
 
 // readBatch sums the visits that read passes on. After an error it also returns the batch up to there.
 // The pause between blocks lets a caller spread the work.
@@ -61,6 +64,7 @@ func readBatch(read func(yield func([]byte) error) error, pause func()) (*batch,
 		if len(b.links) > 0 {
 			pause()
 		}
+		b.visitors = slices.Grow(b.visitors, len(visits)/typicalVisitBytes)
 		return readVisits(visits, func(v *spooledVisit) {
 			l := b.link(v.link, linkIndex)
 			if v.kind&kindBot != 0 {
@@ -130,7 +134,7 @@ func (b *batch) addBot(l *batchLink, v *spooledVisit) {
 
 func (b *batch) addVisitor(g *group, v *spooledVisit) {
 	if v.kind&kindIdentified != 0 {
-		b.visitors = append(b.visitors, batchVisitor{id: v.visitor, next: g.visitors})
+		b.visitors = append(b.visitors, batchVisitor(newSighting(v.visitor, int64(g.visitors))))
 		g.visitors = int32(len(b.visitors) - 1)
 	}
 }
@@ -160,8 +164,9 @@ func (b *batch) addGroup(t *counts, g group) {
 	if attributes.scan {
 		t.scans += clicks
 	}
-	for i := g.visitors; i != 0; i = b.visitors[i].next {
-		t.visitors.addSighting(newSighting(b.visitors[i].id, 1))
+	t.visitors.reserve(int(g.visits))
+	for i := g.visitors; i != 0; i = b.visitors[i].next() {
+		t.visitors.addSighting(newSighting(sighting(b.visitors[i]).visitor(), 1))
 	}
 	t.reserve(int(ByQuarter))
 	t.addNamed(ByReferrer, attributes.referrer, clicks)

@@ -28,12 +28,13 @@ type unidentified struct {
 
 // identify writes in the visitors' IDs, and wipes their addresses.
 func (e *encodedVisits) identify(keyOf func(day int64) VisitorKey) {
-	var key VisitorKey
-	for i, visitor := range e.unidentified {
+	var ofDay *identifier
+	for i := range e.unidentified {
+		visitor := &e.unidentified[i]
 		if i == 0 || visitor.day != e.unidentified[i-1].day {
-			key = keyOf(int64(visitor.day))
+			ofDay = newIdentifier(keyOf(int64(visitor.day)))
 		}
-		appendVisitor(e.data[:visitor.offset], key.identify(visitor.person))
+		appendVisitor(e.data[:visitor.offset], ofDay.identify(&visitor.person))
 	}
 	clear(e.unidentified)
 }

@@ -69,6 +69,10 @@ func (d *decoder[Text]) visitor() visitorID {
 	if len(b) < visitorBytes {
 		return 0
 	}
+	return readVisitor(b)
+}
+
+func readVisitor[Text text](b Text) visitorID {
 	return visitorID(b[0])<<32 | visitorID(b[1])<<24 | visitorID(b[2])<<16 | visitorID(b[3])<<8 | visitorID(b[4])
 }
 

@@ -72,11 +72,15 @@ func DecodeCounts(stored []byte, yield func(NamedCount)) (clicks int64, err erro
 	return t.Clicks, err
 }
 
-// decodeNamed is DecodeTally with names that are strings. They share one copy of stored, and so keep all of it alive.
+// decodeNamed is DecodeTally with names that are strings. They share one copy, so each keeps the others alive.
 func decodeNamed(stored []byte, yield func(NamedCount)) (Tally, error) {
-	copied := string(stored)
+	var copied string // from the first name on
 	return DecodeTally(stored, func(d Dimension, name []byte, clicks int64) {
-		start := cap(stored) - cap(name)
+		toEnd := len(stored) - (cap(stored) - cap(name))
+		if copied == "" {
+			copied = string(name[:toEnd])
+		}
+		start := len(copied) - toEnd
 		yield(NamedCount{d, copied[start : start+len(name)], clicks})
 	})
 }

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/robfig/cron/v3"
+
+	"linkfold/internal/job"
 	"linkfold/internal/link"
 	"linkfold/internal/wait"
 )
@@ -49,6 +52,29 @@ type Upkeep struct {
 	Now       func() time.Time
 }
 
+// Job looks now and then whether a pass is due. With a Retention it looks often, since an operator who has just set one
+// is waiting to see it work.
+func (u Upkeep) Job() job.Job {
+	interval := 5 * time.Second
+	if u.Retention.isForever() {
+		interval = 5 * time.Minute
+	}
+	return job.Job{Name: "statistics", Schedule: cron.Every(interval), Run: u.Run, HasWork: u.isDue}
+}
+
+func (u Upkeep) isDue(ctx context.Context) (bool, error) {
+	now := u.Now()
+	packed, err := quarterSetting(ctx, u.Store, packedBeforeSetting)
+	if err != nil || packed != packBefore(now) {
+		return err == nil, err
+	}
+	dropped, err := quarterSetting(ctx, u.Store, droppedBeforeSetting)
+	return err == nil && dropped < u.Retention.keptFrom(now), err
+}
+
+// packBefore leaves yesterday as it is, since late clicks and the ends of most ranges fall there.
+func packBefore(now time.Time) int64 { return StartOfDay(QuarterOf(now)) - QuartersInDay }
+
 // Run makes one pass over all rows for each UTC day, in short transactions, and does nothing if that pass is done. It
 // is harmless when it is cut short, or when two nodes run it at once.
 func (u Upkeep) Run(ctx context.Context) error {
@@ -56,8 +82,7 @@ func (u Upkeep) Run(ctx context.Context) error {
 	if err := u.drop(ctx, u.Retention.keptFrom(now)); err != nil {
 		return err
 	}
-	// Yesterday is left as it is, since late clicks and the ends of most ranges fall there.
-	return u.pack(ctx, StartOfDay(QuarterOf(now))-QuartersInDay)
+	return u.pack(ctx, packBefore(now))
 }
 
 // drop tells readers first what is about to go. It also finishes a pass that began under another Retention.
@@ -170,7 +195,8 @@ func packMore(ctx context.Context, tx Tx, key link.Key, before int64) (done bool
 	if err != nil {
 		return false, err
 	}
-	row.Checkpoints = stored.with(checkpoint{writer: packer, batch: rand.Int64N(1 << 28)}).encode() //nolint:gosec // no secret
+	mark := checkpoint{writer: packer, batch: rand.Int64N(1 << 28)} //nolint:gosec // distinct, not secret
+	row.Checkpoints = stored.with(mark).encode()
 	if err := tx.PutRows(ctx, []Row{row}); err != nil {
 		return false, err
 	}

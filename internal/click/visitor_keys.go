@@ -2,8 +2,9 @@ package click
 
 import (
 	"context"
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/binary"
 	"log/slog"
 	"maps"
@@ -15,8 +16,7 @@ import (
 )
 
 // VisitorKey is the secret under which one UTC day's visitors are hashed. Whoever holds it can test whether an address
-// was among them, so it is forgotten when its day is over. With an address and the hash of a user agent, it fits one
-// block of SHA-256.
+// was among them, so it is forgotten when its day is over. It is a key for AES-192.
 type VisitorKey [24]byte
 
 // KeyStore keeps the keys that the nodes share. Days are counted from 1970.
@@ -40,16 +40,28 @@ func dayOf(t time.Time) int64 { return QuarterOf(t) / QuartersInDay }
 
 // A person is what tells visitors apart. It never leaves memory.
 type person struct {
-	address   [16]byte
+	address   [aes.BlockSize]byte
 	userAgent uint64 // a hash of the header
 }
 
-// identify hashes a key and a message of fixed length, which leaves nothing for a length extension to use.
-func (k *VisitorKey) identify(p person) visitorID {
-	var buffer [sha256.BlockSize]byte
-	message := binary.BigEndian.AppendUint64(append(append(buffer[:0], k[:]...), p.address[:]...), p.userAgent)
-	sum := sha256.Sum256(message)
-	return visitorID(binary.BigEndian.Uint64(sum[:]) >> sightingClickBits)
+// An identifier hashes people under one key. The hash is CBC-MAC, which is sound because every message is two blocks
+// long. It is used because it takes a fraction of the time of HMAC, and every redirect pays for it.
+type identifier struct {
+	cipher cipher.Block
+	block  [aes.BlockSize]byte
+}
+
+func newIdentifier(key VisitorKey) *identifier {
+	keyed, _ := aes.NewCipher(key[:]) // it fails only for a key of another length
+	return &identifier{cipher: keyed}
+}
+
+func (i *identifier) identify(p *person) visitorID {
+	block := i.block[:]
+	i.cipher.Encrypt(block, p.address[:])
+	binary.LittleEndian.PutUint64(block, binary.LittleEndian.Uint64(block)^p.userAgent)
+	i.cipher.Encrypt(block, block)
+	return readVisitor(block)
 }
 
 // A keyring holds a node's keys in memory. It fetches each a day ahead, so that an outage across midnight changes

@@ -1,6 +1,7 @@
 package click
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/axiomhq/hyperloglog"
@@ -42,6 +43,13 @@ const (
 // sketchBytes is the size of a marshalled HyperLogLog of 2^14 registers, whose standard error is 0.8%.
 const sketchBytes = 8 + 1<<14
 
+const (
+	// roomForMore spares a stored list a copy when a batch adds a few visitors to it.
+	roomForMore = 32
+	// maxUnsettled is how long a list may grow before its repeats are joined.
+	maxUnsettled = 2 * MaxExactVisitors
+)
+
 // Visitors is the distinct people of one UTC day, on one link or on many. The zero value has none.
 //
 // Up to MaxExactVisitors are listed, each with their clicks, so that a deleted link's can be taken out again. More are
@@ -64,11 +72,14 @@ func (v *Visitors) Add(stored []byte) {
 	if !d.skip(listedVisitors) {
 		return
 	}
-	v.listed = slices.Grow(v.listed, len(d.rest)/(visitorBytes+1))
-	for d.more() {
-		if s := newSighting(d.visitor(), d.number()); d.err == nil {
-			v.addSighting(s)
+	v.reserve(len(d.rest)/(visitorBytes+1) + roomForMore)
+	for rest := d.rest; len(rest) > visitorBytes; {
+		clicks, size := binary.Uvarint(rest[visitorBytes:])
+		if size <= 0 {
+			return
 		}
+		v.addSighting(newSighting(readVisitor(rest), int64(clicks)))
+		rest = rest[visitorBytes+size:]
 	}
 }
 
@@ -99,6 +110,13 @@ func (v *Visitors) exceeds(limit int) bool {
 	return v.sketch != nil || len(v.listed) > limit
 }
 
+// reserve makes room for n more sightings in one step.
+func (v *Visitors) reserve(n int) {
+	if v.sketch == nil && len(v.listed)+n > cap(v.listed) {
+		v.listed = slices.Grow(v.listed, min(len(v.listed)+n, maxUnsettled))
+	}
+}
+
 func (v *Visitors) addSighting(s sighting) {
 	v.clicks += s.clicks()
 	if v.sketch != nil {
@@ -106,7 +124,7 @@ func (v *Visitors) addSighting(s sighting) {
 		return
 	}
 	v.listed = append(v.listed, s)
-	if len(v.listed) > 2*MaxExactVisitors {
+	if len(v.listed) > maxUnsettled {
 		v.settle()
 	}
 }
@@ -129,9 +147,16 @@ func (v *Visitors) useSketch(sketch *hyperloglog.Sketch) {
 	v.listed, v.sketch = nil, sketch
 }
 
+// add lets a list grow without sorting it, since what a transaction adds up often goes into a sketch in the end.
 func (v *Visitors) add(o Visitors) {
 	if o.sketch != nil {
 		v.addSketch(o.sketch.Clone(), o.clicks)
+		return
+	}
+	if v.sketch == nil {
+		v.clicks += o.clicks
+		v.listed = append(v.listed, o.listed...)
+		return
 	}
 	for _, s := range o.listed {
 		v.addSighting(s)
@@ -158,7 +183,7 @@ func (v *Visitors) subtract(o Visitors) {
 
 // settle lists each visitor once, or moves them to a sketch if there are too many.
 func (v *Visitors) settle() {
-	slices.Sort(v.listed)
+	sortAppended(v.listed)
 	merged := v.listed[:0]
 	for _, s := range v.listed {
 		if last := len(merged) - 1; last >= 0 && merged[last].visitor() == s.visitor() {
@@ -170,6 +195,22 @@ func (v *Visitors) settle() {
 	v.listed = merged
 	if len(v.listed) > MaxExactVisitors {
 		v.useSketch(hyperloglog.NewNoSparse())
+	}
+}
+
+// sortAppended sorts a list that is usually a stored one, which is in order, and a few more. It sorts only those few.
+func sortAppended(list []sighting) {
+	sorted := min(1, len(list))
+	for sorted < len(list) && list[sorted-1] <= list[sorted] {
+		sorted++
+	}
+	var room [roomForMore]sighting
+	rest := append(room[:0], list[sorted:]...)
+	slices.Sort(rest)
+	for i := len(rest) - 1; i >= 0; i-- {
+		place, _ := slices.BinarySearch(list[:sorted], rest[i])
+		copy(list[place+i+1:], list[place:sorted])
+		list[place+i], sorted = rest[i], place
 	}
 }
 
@@ -193,7 +234,7 @@ func (v *Visitors) encode() []byte {
 func encodeSketch(sketch *hyperloglog.Sketch) []byte {
 	plain, _ := sketch.MarshalBinary() // it fails only for the zero Sketch
 	// This fails only for bytes that are all alike or evenly spread, which a header and registers below 64 are not.
-	coded, _, _ := huff0.Compress4X(plain, nil)
+	coded, _, _ := huff0.Compress4X(plain, &huff0.Scratch{Out: make([]byte, 0, sketchBytes*3/8)})
 	return coded
 }
 

@@ -15,6 +15,7 @@ import (
 // at most one and a half cycles.
 const (
 	cyclePerLink = time.Second / 4000
+	minCycle     = time.Second
 	maxCycle     = 18 * time.Second
 
 	// Short transactions keep creates waiting briefly, and leave the processor to redirects in between.
@@ -32,7 +33,7 @@ type batchWrite struct {
 }
 
 func (w *batchWrite) cycle() time.Duration {
-	return min(time.Duration(len(w.batch.links))*cyclePerLink, maxCycle)
+	return min(max(time.Duration(len(w.batch.links))*cyclePerLink, minCycle), maxCycle)
 }
 
 // storeSegments stores the spool's segments, oldest first, until ctx ends.

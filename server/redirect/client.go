@@ -64,9 +64,12 @@ func peer(r *http.Request) netip.Addr { return parseAddress(r.RemoteAddr) }
 
 // parseAddress takes an address with or without a port.
 func parseAddress(text string) netip.Addr {
-	withPort, err := netip.ParseAddrPort(text)
-	address := withPort.Addr()
-	if err != nil {
+	var address netip.Addr
+	// Every visit comes through here, and a parse that fails would allocate its error.
+	if strings.HasPrefix(text, "[") || strings.Count(text, ":") == 1 {
+		withPort, _ := netip.ParseAddrPort(text)
+		address = withPort.Addr()
+	} else if text != "" {
 		address, _ = netip.ParseAddr(text)
 	}
 	return address.Unmap().WithZone("")
