@@ -22,13 +22,17 @@ func (d *dashboard) export(r *request) error {
 	if format == transfer.JSONLines {
 		file.contentType = "application/jsonl"
 	}
+	filter, err := filterOf(r.URL.RawQuery, r.Zone)
+	if err != nil {
+		return err
+	}
 	release, err := d.admitTransfer(r, 0)
 	if err != nil {
 		return err
 	}
 	defer release()
 	r.liftTimeLimits()
-	options := transfer.ExportOptions{Format: format, Filter: filterOf(query), ForExcel: true}
+	options := transfer.ExportOptions{Format: format, Filter: filter, ForExcel: true}
 	_, err = transfer.Export(r.Context(), d.Links, r.Actor, file, options)
 	return d.finishDownload(r, file, err)
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -26,26 +25,27 @@ type linksPage struct {
 	Existed bool
 	// ArchiveAddress is the address of the same search in the archive, if it finds something there.
 	ArchiveAddress string
+
+	// filter is what the address selects.
+	filter link.Filter
 }
 
 // Filtered reports whether a search or filter is in force.
-func (p *linksPage) Filtered() bool { return p.Filter.Any(filterParameters()...) }
+func (p *linksPage) Filtered() bool {
+	return len(nonEmptyValues(p.Filter.values, filterParameters())) > 0
+}
 
 // HasToolbar is false for a list that would be empty whatever its filters.
 func (p *linksPage) HasToolbar() bool {
 	return len(p.Links) > 0 || p.Filtered() || p.ArchiveAddress != "" || p.Pager.Previous != "" || !p.Filter.valid()
 }
 
-// query asks the core for what the page's address selects.
-func (p *linksPage) query() link.Query {
-	query := link.Query{Filter: filterOf(p.Filter.values), Order: link.Order(p.Filter.Get("order")), First: pageSize}
-	query.Team = p.InDirectory()
-	return query
-}
-
 // ExportAddress is the address of a file with the links of all the list's pages, and no others.
 func (p *linksPage) ExportAddress(format string) string {
 	query := nonEmptyValues(p.Filter.values, filterParameters())
+	if p.DaysLabel() != "" {
+		query.Set("zone", p.Zone.String())
+	}
 	query.Set("status", cmp.Or(query.Get("status"), string(link.Current)))
 	query.Set("format", format)
 	if p.InDirectory() {
@@ -59,7 +59,7 @@ func (p *linksPage) Owners() []choice {
 	own := strconv.FormatInt(p.Actor.User.ID, 10)
 	choices := []choice{{Label: "Everyone’s"}, {Value: own, Label: "Mine"}}
 	chosen := p.Filter.Get("owner")
-	if filterOf(p.Filter.values).OwnerID != 0 && chosen != own {
+	if p.filter.OwnerID != 0 && chosen != own {
 		other := choice{Value: chosen, Label: "One user’s"}
 		if len(p.Links) > 0 {
 			other.Label = p.Links[0].Owner.Name
@@ -67,18 +67,6 @@ func (p *linksPage) Owners() []choice {
 		choices = append(choices, other)
 	}
 	return choices
-}
-
-// filterParameters names the filters that a person can set.
-func filterParameters() []string { return []string{"search", "tag", "status", "domain", "owner"} }
-
-// filterOf reads the parameters that the list and the export share.
-func filterOf(query url.Values) link.Filter {
-	owner, _ := strconv.ParseInt(query.Get("owner"), 10, 64) // Anything but a number means everyone.
-	return link.Filter{
-		Search: query.Get("search"), Tag: query.Get("tag"), Status: link.Status(query.Get("status")),
-		Domain: query.Get("domain"), OwnerID: owner, Team: query.Get(teamParameter) != "",
-	}
 }
 
 func (d *dashboard) showLinks(r *request) error {
@@ -96,15 +84,25 @@ func (d *dashboard) showLinks(r *request) error {
 		// The list's own addresses do not announce the link again.
 		r.setAddress(r.AddressWith("made", "", "existed", ""))
 	}
-	if err := d.fillList(r, p, p.query()); err != nil {
+	if err := d.fillList(r, p, link.Newest); err != nil {
 		return err
 	}
 	return d.render(r, "links", "Links", p)
 }
 
 // fillList gives the page its links, or else the mistake in its filters.
-func (d *dashboard) fillList(r *request, p *linksPage, query link.Query) error {
-	err := d.readList(r, p, query)
+func (d *dashboard) fillList(r *request, p *linksPage, defaultOrder link.Order) error {
+	if p.Filter.values.Has("zone") {
+		// A list's days are those of its viewer, like the dates in its rows.
+		r.setAddress(r.AddressWith("zone", ""))
+	}
+	var err error
+	p.filter, err = filterOf(r.URL.RawQuery, r.Zone)
+	p.filter.Team = r.InDirectory()
+	if err == nil {
+		order := cmp.Or(link.Order(p.Filter.Get("order")), defaultOrder)
+		err = d.readList(r, p, link.Query{Filter: p.filter, Order: order, First: pageSize})
+	}
 	if !p.Filter.addMistakes(err) {
 		return err
 	}
@@ -130,8 +128,13 @@ func (d *dashboard) readList(r *request, p *linksPage, query link.Query) error {
 		p.Pager.Next = r.AddressWith("after", strings.Join(cursors, "."))
 	}
 	p.Links = found.Links
+	// A search puts the link that it names first, whatever its count.
+	if r.InDirectory() && query.Order == link.MostClicked && query.Search == "" {
+		sortByClicks(p.Links)
+	}
 
-	if query.Status != "" || query.After != "" || len(found.Links) > 0 && query.Search == "" && query.Tag == "" {
+	isSearch := query.Search != "" || len(query.Tags) > 0
+	if query.Status != "" || query.After != "" || len(found.Links) > 0 && !isSearch {
 		return nil
 	}
 	query.Status = link.Archived

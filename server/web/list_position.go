@@ -42,8 +42,15 @@ func listPositionOf(address string) string {
 func nonEmptyValues(values url.Values, names []string) url.Values {
 	picked := url.Values{}
 	for _, name := range names {
-		if values.Get(name) != "" {
-			picked.Set(name, values.Get(name))
+		// Of any parameter but the tags, only the first value counts.
+		given := values[name]
+		if name != "tag" && name != "tags" {
+			given = given[:min(len(given), 1)]
+		}
+		for _, value := range given {
+			if value != "" {
+				picked.Add(name, value)
+			}
 		}
 	}
 	return picked

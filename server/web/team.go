@@ -29,14 +29,8 @@ func (d *dashboard) showTeam(r *request) error {
 		return err
 	}
 	p := &linksPage{request: r, Filter: newForm(r.URL.Query()), Domains: domains}
-	query := p.query()
-	query.Order = cmp.Or(query.Order, link.MostClicked)
-	if err := d.fillList(r, p, query); err != nil {
+	if err := d.fillList(r, p, link.MostClicked); err != nil {
 		return err
-	}
-	// A search puts the link that it names first, whatever its count.
-	if query.Order == link.MostClicked && query.Search == "" {
-		sortByClicks(p.Links)
 	}
 	page := &teamPage{linksPage: p, SearchEngine: d.searchAddress("%s")}
 	return d.render(r, "team", "Team directory", page)

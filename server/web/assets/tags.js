@@ -1,6 +1,12 @@
 // Suggests tags as they are typed. In a field of several, it completes the last. data-tags names another source.
 import { all, fetchText } from "./page.js";
 
+/**
+ * Writes a tag as a line of tags holds it.
+ * @param {string} tag
+ */
+const quoted = (tag) => (/[,"]/.test(tag) ? `"${tag.replaceAll('"', '""')}"` : tag);
+
 for (const input of all("input[name=tag], input[name=tags]", HTMLInputElement)) {
   const list = document.body.appendChild(document.createElement("datalist"));
   list.id = `${input.name}-suggestions`;
@@ -16,8 +22,7 @@ for (const input of all("input[name=tag], input[name=tags]", HTMLInputElement)) 
     /** @type {string[]} */
     const tags = JSON.parse(await fetchText(`${source}?prefix=${prefix}`).catch(() => "[]"));
     if (input.value !== typed) return;
-    const plain = tags.filter((tag) => !several || !/[,"]/.test(tag));
-    list.replaceChildren(...plain.map((tag) => new Option("", earlier + tag)));
+    list.replaceChildren(...tags.map((tag) => new Option("", earlier + (several ? quoted(tag) : tag))));
   }
   input.addEventListener("focus", suggest);
   input.addEventListener("input", (event) => {

@@ -9,9 +9,9 @@ import { createLink, open, press, sample, signIn, visit } from "../rig.js";
 test("filters apply as they are chosen, and tags are suggested", async (t) => {
   const page = await open(t);
   await signIn(page, sample.adminKey);
-  await page.getByLabel("Tag", { exact: true }).pressSequentially("hi");
-  await page.locator("#tag-suggestions option:only-child[value=hiring]").waitFor({ state: "attached" });
-  await page.getByLabel("Tag", { exact: true }).clear();
+  await page.getByLabel("Tags", { exact: true }).pressSequentially("hi");
+  await page.locator("#tags-suggestions option:only-child[value=hiring]").waitFor({ state: "attached" });
+  await page.getByLabel("Tags", { exact: true }).clear();
   await Promise.all([page.waitForEvent("load"), page.getByLabel("Status").selectOption("Scheduled")]);
   assert.deepEqual(await page.locator(".links .name").allTextContents(), ["go.example.com/keynote"]);
 });
