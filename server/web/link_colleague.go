@@ -7,7 +7,7 @@ import (
 
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
-	"linkfold/server/web/utm"
+	"linkfold/internal/utm"
 )
 
 // Editable reports whether to offer the edit form. The core has the last word on each change.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"linkfold/internal/link"
-	"linkfold/server/web/utm"
+	"linkfold/internal/utm"
 )
 
 // passwordState is no field. It stands in "was" for the stored password, and changes with it.

@@ -11,7 +11,7 @@ import (
 
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
-	"linkfold/server/web/utm"
+	"linkfold/internal/utm"
 )
 
 type rulesPage struct {

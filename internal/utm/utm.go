@@ -1,5 +1,5 @@
-// Package utm edits the UTM parameters of a destination. They are no option of a link: the dashboard's form shows
-// them in fields of their own, and saves them as part of the destination.
+// Package utm edits the UTM parameters of a destination. They are no option of a link: the dashboard's form and an
+// imported table hold them apart, and they are saved as part of the destination.
 package utm
 
 import (
@@ -102,6 +102,42 @@ func Join(fields url.Values, changed func(names ...string) bool, stored string) 
 		return typed
 	}
 	return result.String()
+}
+
+// Parameter is a UTM parameter's name, and its value as a person would type it.
+type Parameter struct{ Name, Value string }
+
+// Set gives a destination these parameters, in place of any that it has under their names. One that has its value
+// already stays as it is written. Text that is no URL comes back as it is, for the core to say why.
+func Set(typed string, parameters []Parameter) string {
+	if len(parameters) == 0 {
+		return typed
+	}
+	destination, readable := CleanPasted(typed)
+	if !readable {
+		return typed
+	}
+	result, edited := cutAddress(destination), false
+	for _, p := range parameters {
+		if !result.has(p) {
+			result.set(p.Name, p.Name+"="+escape(p.Value))
+			edited = true
+		}
+	}
+	if !edited {
+		return typed
+	}
+	return result.String()
+}
+
+// has reports whether the parameter stands in the address once, with this value.
+func (a address) has(p Parameter) bool {
+	pairs := a.pairsOf(p.Name)
+	if len(pairs) != 1 {
+		return false
+	}
+	value, err := url.QueryUnescape(strings.TrimPrefix(pairs[0], p.Name+"="))
+	return err == nil && value == p.Value
 }
 
 // escapedPercentS matches an escaped %s that stands alone, unlike the one in "50%sale".
