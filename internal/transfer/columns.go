@@ -41,6 +41,7 @@ const (
 	owner
 	sharedWith
 	ignoresHyphens
+	version  // of the link when it was exported, by which an update knows of later edits
 	linkID   // follows from the domain and the code, so nothing is lost by not reading it
 	lastEdit // is no part of a link here, and so no loss either
 	// firstSwitch is the field of allSwitches[0], and those of the other switches follow it.

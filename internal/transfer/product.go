@@ -55,7 +55,7 @@ func recogniseProduct(names []string) (product, columnNames) {
 		return fromLinkfold, columnNames{
 			isAlias: "isalias", spentClicks: "spentclicks", archivedAt: "archivedat", botClicks: "botclicks",
 			takenDown: "takendown", linkID: "id", passwordHash: "passwordhash", rules: "rules", owner: "owner",
-			ignoresHyphens: "ignoreshyphens",
+			ignoresHyphens: "ignoreshyphens", version: "version",
 		}
 	case has("shortcode", "longurl"):
 		return fromShlink, columnNames{
