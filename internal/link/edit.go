@@ -28,6 +28,16 @@ func (s *Service) UpdateMany(ctx context.Context, actor account.Actor, edits []E
 	if err := mayChangeMany(actor, "updates", len(edits)); err != nil {
 		return nil, err
 	}
+	changes, err := s.prepareEdits(ctx, actor, edits, s.newCleaner(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return s.changeAll(ctx, actor, changes, changesPerTransaction)
+}
+
+func (s *Service) prepareEdits(
+	ctx context.Context, actor account.Actor, edits []Edit, cleaner *cleaner,
+) ([]change, error) {
 	var recipientIDs []int64
 	for i := range edits {
 		if slices.Contains(edits[i].Fields, FieldOwner) {
@@ -38,11 +48,11 @@ func (s *Service) UpdateMany(ctx context.Context, actor account.Actor, edits []E
 	if err != nil {
 		return nil, err
 	}
-	cleaner, changes := s.newCleaner(ctx), make([]change, len(edits))
+	changes := make([]change, len(edits))
 	for i := range edits {
 		changes[i] = s.prepareEdit(ctx, actor, &edits[i], cleaner, recipients)
 	}
-	return s.changeAll(ctx, actor, changes, changesPerTransaction)
+	return changes, nil
 }
 
 // prepareEdit does what is slow before the transaction, which would hold its locks meanwhile. Any mistake is reported

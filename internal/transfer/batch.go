@@ -18,14 +18,13 @@ const (
 type batch struct {
 	rows []parsedRow
 	// records has the completed records of all rows, in order, and results has the core's answer to each.
-	records          []link.Record
-	results          []link.Result
-	bytes, passwords int
+	records                 []link.Record
+	results                 []link.Result
+	links, bytes, passwords int
 }
 
 func (b *batch) isFull() bool {
-	return max(len(b.rows), len(b.records)) >= link.MaxBatch || b.bytes >= maxBatchBytes ||
-		b.passwords >= maxBatchPasswords
+	return b.links >= link.MaxBatch || b.bytes >= maxBatchBytes || b.passwords >= maxBatchPasswords
 }
 
 // partOf returns a row's share of a batch's records or results.
@@ -40,18 +39,15 @@ func (im *importRun) readBatch(ctx context.Context, rows rowReader) (*batch, err
 			return b, err
 		}
 		p := parseRow(r, im.options.DateOrder, im.options.Zone)
-		owner, err := im.findOwner(ctx, &p)
-		if mistake := fault.From(err); mistake != nil && mistake.IsMistake() {
-			p.records, p.mistake = nil, mistake.Message
-		} else if err != nil {
-			return b, err
-		}
-		p.firstRecord = len(b.records)
-		for _, record := range p.records {
-			b.records = append(b.records, im.completeRecord(record, &p, owner))
-			if record.Password != "" {
-				b.passwords++
+		// An update first has to learn which of the row's links are new.
+		if !im.options.Update {
+			if err := im.addRecords(ctx, b, &p); err != nil {
+				return b, err
 			}
+		}
+		b.links += max(1, len(p.records))
+		if p.setsPassword {
+			b.passwords += max(1, len(p.records))
 		}
 		b.bytes += r.bytes()
 		b.rows = append(b.rows, p)
@@ -59,7 +55,32 @@ func (im *importRun) readBatch(ctx context.Context, rows rowReader) (*batch, err
 	return b, ctx.Err()
 }
 
-func (im *importRun) writeBatch(ctx context.Context, b *batch) (err error) {
+// addRecords completes a row's records and adds them to the batch's.
+func (im *importRun) addRecords(ctx context.Context, b *batch, p *parsedRow) error {
+	p.firstRecord = len(b.records)
+	if len(p.records) == 0 {
+		return nil
+	}
+	owner, err := im.findOwner(ctx, p)
+	if mistake := fault.From(err); mistake != nil && mistake.IsMistake() {
+		p.records, p.mistake = nil, mistake.Message
+	} else if err != nil {
+		return err
+	}
+	for _, record := range p.records {
+		b.records = append(b.records, im.completeRecord(record, p, owner))
+	}
+	return nil
+}
+
+func (im *importRun) writeBatch(ctx context.Context, b *batch) error {
+	if im.options.Update {
+		return im.updateBatch(ctx, b)
+	}
+	return im.createLinks(ctx, b)
+}
+
+func (im *importRun) createLinks(ctx context.Context, b *batch) (err error) {
 	if slices.ContainsFunc(b.rows, parsedRow.sharesClicks) {
 		predicted, err := im.submit(ctx, b.records, dryRun{})
 		if err != nil {

@@ -42,9 +42,14 @@ func (p *parsedRow) value(f field) string {
 // check keeps the row's first mistake. It takes an error that completes a sentence about the field's value.
 func (p *parsedRow) check(f field, err error) {
 	if err != nil && p.mistake == "" {
-		name := strings.TrimSpace(p.columns.names[p.columns.columnOf[f]])
-		p.mistake = fmt.Sprintf("%s in the column %s %v.", fault.Quote(p.text(f)), fault.Quote(name), err)
+		p.mistake = fmt.Sprintf("%s %v.", p.describeCell(f), err)
 	}
+}
+
+// describeCell quotes a field's cell and names its column.
+func (p *parsedRow) describeCell(f field) string {
+	name := strings.TrimSpace(p.columns.names[p.columns.columnOf[f]])
+	return fault.Quote(p.text(f)) + " in the column " + fault.Quote(name)
 }
 
 // parsed returns the zero value for an empty cell.

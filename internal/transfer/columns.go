@@ -90,8 +90,9 @@ type columnMap struct {
 	names      []string // as the file spells them
 	plainNames []string // as plainName makes them
 	columnOf   []int    // -1 where there is none
-	known      int      // how many columns hold a field
-	isTable    bool     // and not JSON
+	utmColumns []utmColumn
+	known      int  // how many columns hold a field
+	isTable    bool // and not JSON
 }
 
 func newColumnMap(names []string) *columnMap {
@@ -100,6 +101,7 @@ func newColumnMap(names []string) *columnMap {
 		m.plainNames = append(m.plainNames, plainName(name))
 	}
 	m.assign(recogniseProduct(m.plainNames))
+	m.utmColumns = m.findUTMColumns()
 	return m
 }
 
@@ -135,6 +137,15 @@ func plainName(name string) string {
 }
 
 func (m *columnMap) has(f field) bool { return m.columnOf[f] >= 0 }
+
+// namesLinks reports whether there is a column by which a row can name a link that exists.
+func (m *columnMap) namesLinks() bool { return m.has(shortLink) || m.has(code) || m.has(alias) }
+
+// isUsed reports whether a column's cells become part of a link.
+func (m *columnMap) isUsed(column int) bool {
+	return m.holdsField(column) || m.country(column) != "" ||
+		slices.ContainsFunc(m.utmColumns, func(c utmColumn) bool { return c.column == column })
+}
 
 // holdsField reports whether a column holds one of the fields.
 func (m *columnMap) holdsField(column int) bool { return slices.Contains(m.columnOf, column) }

@@ -54,8 +54,25 @@ func findHeader(preview []string) (header, error) {
 	case isURLList(preview):
 		return header{separator: '\t', columns: newColumnMap([]string{"url"})}, nil
 	default:
-		return header{}, noHeader(strings.Join(preview, "\n"))
+		return headerWithoutDestination(preview)
 	}
+}
+
+// headerWithoutDestination finds a table that names links but not where they lead, which is enough for an update.
+func headerWithoutDestination(preview []string) (header, error) {
+	var best header
+	for i, line := range preview {
+		for _, separator := range separators {
+			m := newColumnMap(splitCells(line, separator))
+			if m.namesLinks() && (best.columns == nil || m.known > best.columns.known) {
+				best = header{i + 1, separator, m}
+			}
+		}
+	}
+	if best.columns == nil {
+		return best, noHeader(strings.Join(preview, "\n"))
+	}
+	return best, nil
 }
 
 // hasRow reports whether a line has a URL in the header's column of destinations.

@@ -23,6 +23,12 @@ type ImportOptions struct {
 	Domain    string
 	DryRun    bool
 	DateOrder DateOrder
+	// Update edits the links that rows name, in the columns that the file has. It never touches their counts.
+	Update bool
+	// EachRow gives every row without a code a link of its own, even if another row asks for the very same.
+	EachRow bool
+	// Tags are added to every link that is made, and with Update to those that are here too.
+	Tags []string
 	// Zone is that of times without an offset, unless their product or their column's name says UTC. Nil is UTC.
 	Zone *time.Location
 	// Owners lets an admin's import from Linkfold or golink keep each link's owner, and make the missing users.
@@ -35,6 +41,8 @@ type ImportOptions struct {
 	OnLoss func(string)
 	// OnProblem hears of every problem, in the order of the file.
 	OnProblem func(Problem)
+	// OnChange hears of every link that Update changes, in the order of the file.
+	OnChange func(LinkChange)
 	// Progress hears how many of the rows are done.
 	Progress func(done, rows int)
 }
@@ -45,9 +53,9 @@ type Importer struct {
 	Domains *domain.Service
 }
 
-// Import reads links from a file in any format that it knows, and never overwrites one. A bad row is reported and the
-// rest go on. After an error the report tells how far the import came, and importing the file again completes it.
-// The file is read twice from its start, and must not change meanwhile.
+// Import reads links from a file in any format that it knows, and overwrites none unless the options ask for an update.
+// A bad row is reported and the rest go on. After an error the report tells how far the import came, and importing the
+// file again completes it. The file is read twice from its start, and must not change meanwhile.
 func (i Importer) Import(
 	ctx context.Context, actor account.Actor, file io.ReadSeeker, options ImportOptions,
 ) (Report, error) {
@@ -86,6 +94,10 @@ type importRun struct {
 	owners         map[string]*account.User
 	// equalRows counts the rows of each personal link so far, by the start of their digest.
 	equalRows map[[8]byte]uint32
+	// firstRows has the row that first named each link of an update, by the hash of the link's key.
+	firstRows map[uint64]firstRow
+	// recipients has the users to whom an update gives links, and the zero User for a name that is nobody's.
+	recipients map[string]account.User
 }
 
 func (im *importRun) run(ctx context.Context, file io.ReadSeeker) error {
@@ -104,6 +116,7 @@ func (im *importRun) run(ctx context.Context, file io.ReadSeeker) error {
 	if err != nil {
 		return err
 	}
+	rows = im.adapt(rows)
 	if im.options.Results == nil {
 		return im.importRows(ctx, rows)
 	}
@@ -111,21 +124,35 @@ func (im *importRun) run(ctx context.Context, file io.ReadSeeker) error {
 	return cmp.Or(im.importRows(ctx, rows), im.results.close())
 }
 
+// adapt returns the rows as the options want them read.
+func (im *importRun) adapt(rows rowReader) rowReader {
+	if im.options.Update {
+		return &updateRows{rowReader: rows}
+	}
+	return rows
+}
+
 // prepare checks the actor and the options.
 func (im *importRun) prepare(ctx context.Context) (err error) {
 	im.options.Zone = cmp.Or(im.options.Zone, time.UTC)
-	im.report.DryRun = im.options.DryRun
+	im.report.DryRun, im.report.Update = im.options.DryRun, im.options.Update
 	if im.options.DryRun {
 		im.dryRun = dryRun{}
 	}
 	im.domainMappings = map[string]domainMapping{}
 	im.owners = map[string]*account.User{}
 	im.equalRows = map[[8]byte]uint32{}
+	im.firstRows = map[uint64]firstRow{}
+	im.recipients = map[string]account.User{}
 	if err := im.actor.MayWrite(); err != nil {
 		return err
 	}
 	if !slices.Contains([]DateOrder{UnknownOrder, DayFirst, MonthFirst}, im.options.DateOrder) {
 		return fault.Invalid("dateOrder", "The date order must be %s or %s.", DayFirst, MonthFirst)
+	}
+	im.options.Tags, err = link.CleanTags(im.options.Tags)
+	if err != nil {
+		return err
 	}
 	im.mainDomain, err = im.Domains.Find(ctx, im.options.Domain)
 	return err

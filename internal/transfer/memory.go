@@ -47,8 +47,9 @@ func (im *importRun) chargeUpTo(ctx context.Context, bytes int) error {
 
 // keptBytes is the memory that grows with the number of rows.
 func (im *importRun) keptBytes() int {
-	hashes := len(im.summary.spellings) + len(im.equalRows) + len(im.dryRun)
-	return hashEntryBytes*hashes + clickEntryBytes*len(im.summary.clicks) + ownerEntryBytes*len(im.owners)
+	hashes := len(im.summary.spellings) + len(im.summary.asked) + len(im.equalRows) + len(im.dryRun) + len(im.firstRows)
+	users := len(im.owners) + len(im.recipients)
+	return hashEntryBytes*hashes + clickEntryBytes*len(im.summary.clicks) + ownerEntryBytes*users
 }
 
 // bytes is the memory of a row's text. An object brings its own names, while the rows of a table share theirs.

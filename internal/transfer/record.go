@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"linkfold/internal/account"
@@ -16,6 +17,7 @@ func (im *importRun) completeRecord(record link.Record, p *parsedRow, owner *acc
 	m := im.mapDomain(record.Domain)
 	record.Domain = m.domain
 	record.Owner = owner
+	record.Tags = slices.Concat(record.Tags, im.options.Tags)
 	if p.leadsToOwnDomain {
 		record.URL = m.url + record.URL
 	}
@@ -26,7 +28,8 @@ func (im *importRun) completeRecord(record link.Record, p *parsedRow, owner *acc
 	}
 	digest := im.digest(p)
 	var nth uint32
-	if isPersonal(p.asWritten) {
+	if im.getsOwnLink(p) {
+		record.ForceNew = true
 		nth = im.equalRows[[8]byte(digest[:8])]
 		im.equalRows[[8]byte(digest[:8])]++
 	} else {
@@ -42,7 +45,8 @@ func (im *importRun) completeRecord(record link.Record, p *parsedRow, owner *acc
 type domainMapping struct {
 	// domain is as a record names it, and so is empty for the default.
 	domain string
-	// url is that domain's address.
+	// id and url are that domain's ID and address.
+	id  int32
 	url string
 	// oldHost is empty unless it is no domain here, and could become one.
 	oldHost string
@@ -68,7 +72,7 @@ func (im *importRun) mapDomain(old string) domainMapping {
 		}
 		m.unregistered = !registered && im.options.Domain == ""
 	}
-	m.url = target.URL
+	m.id, m.url = target.ID, target.URL
 	if !target.IsDefault() {
 		m.domain = target.Name
 	}

@@ -26,6 +26,8 @@ const (
 	Changed ProblemKind = "changed"
 	// Unchanged is a link that was here already, and lacks something that its row has.
 	Unchanged ProblemKind = "already there"
+	// Kept is a link that an update left as it was in some way, although its row differs.
+	Kept ProblemKind = "kept"
 	// Skipped is a row that is no link, or whose link from an earlier import has been changed on purpose.
 	Skipped ProblemKind = "skipped"
 )
@@ -55,7 +57,7 @@ type DomainCount struct {
 
 // Report tells what an import did, or in a dry run would do.
 type Report struct {
-	DryRun bool
+	DryRun, Update bool
 	// Product is whose export the file is, or empty for a plain list.
 	Product string
 	// Losses say, in sentences of plain text, what does not come along.
@@ -63,8 +65,16 @@ type Report struct {
 	// Zone is that of the times without an offset, or empty if there are none.
 	Zone string
 	Rows int
-	// Created, Existing, Skipped and Failed count links. A row with a custom link has two.
-	Created, Existing, Skipped, Failed int
+	// Created, Updated, Existing, Skipped and Failed count links. A row with a custom link has two.
+	Created, Updated, Existing, Skipped, Failed int
+	// Changes holds the first of the updated links, MoreChanges counts the rest, and Fields sums them all up.
+	Changes     []LinkChange
+	MoreChanges int
+	Fields      []FieldCount
+	// ConvertedCells counts the cells that an update ignored, because a spreadsheet may have made them differ.
+	ConvertedCells int
+	// Differing counts the rows that would have changed a link, had the import been an update.
+	Differing int
 	// HasLinksToLinks is set if a destination was given the address that a domain has here at present.
 	HasLinksToLinks bool
 	// Domains holds the first old domains in the file.
@@ -74,11 +84,11 @@ type Report struct {
 	MoreProblems int
 }
 
-// NeedsConsent reports whether a dry run found links to make, and also something that would not come along.
-// Whoever can be asked should see such a report before the import, since no later import changes those links.
+// NeedsConsent reports whether a dry run found links to change, or links to make and something that would not come
+// along. Whoever can be asked should see such a report before the import.
 func (r Report) NeedsConsent() bool {
 	moved := slices.ContainsFunc(r.Domains, func(d DomainCount) bool { return d.Old != d.New })
-	return r.Created > 0 && (len(r.Losses) > 0 || len(r.Problems) > 0 || moved)
+	return r.Updated > 0 || r.Created > 0 && (len(r.Losses) > 0 || len(r.Problems) > 0 || moved)
 }
 
 func (r *Report) countLink(record *link.Record, result link.Result) {
@@ -108,11 +118,7 @@ func (r Report) Summary() []string {
 	if r.Product != "" {
 		read += " of a " + r.Product + " export"
 	}
-	format := "%s: %s created, %d already there, %d not imported."
-	if r.DryRun {
-		format = "%s: %s would be created, %d already there, %d cannot be imported. This dry run changed nothing."
-	}
-	sentences := []string{fmt.Sprintf(format, read, counted(r.Created, "link"), r.Existing, r.Failed)}
+	sentences := append([]string{read + ": " + r.describeCounts()}, r.updateSentences()...)
 	if r.Skipped > 0 {
 		sentences = append(sentences, "Skipped "+counted(r.Skipped, "row")+", which is no failure.")
 	}
@@ -123,6 +129,18 @@ func (r Report) Summary() []string {
 		sentences = append(sentences, "Times without an offset are read in "+r.Zone+".")
 	}
 	return sentences
+}
+
+func (r Report) describeCounts() string {
+	verb, ending := "", fmt.Sprintf("%d not imported.", r.Failed)
+	if r.DryRun {
+		verb, ending = "would be ", fmt.Sprintf("%d cannot be imported. This dry run changed nothing.", r.Failed)
+	}
+	if r.Update {
+		return fmt.Sprintf("%s %supdated, %d %screated, %d unchanged, %s",
+			counted(r.Updated, "link"), verb, r.Created, verb, r.Existing, ending)
+	}
+	return fmt.Sprintf("%s %screated, %d already there, %s", counted(r.Created, "link"), verb, r.Existing, ending)
 }
 
 func (d DomainCount) String() string {

@@ -52,6 +52,8 @@ func (r *resultsWriter) write(p *parsedRow, shortURL, problem string) {
 	names, values := []string{"line", "url"}, []string{strconv.Itoa(p.place.Line), ""}
 	if len(p.records) > 0 {
 		values[1] = p.records[0].URL
+	} else if len(p.edits) > 0 {
+		values[1] = p.text(destination)
 	}
 	added := []string{"short_url", "problem"}
 	if p.columns != nil && p.columns.isTable {

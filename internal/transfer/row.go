@@ -13,6 +13,7 @@ import (
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
 	"linkfold/internal/sharing"
+	"linkfold/internal/utm"
 	"linkfold/internal/webaddr"
 )
 
@@ -35,6 +36,12 @@ type parsedRow struct {
 	asWritten  *link.Record
 	owner      string
 	skipReason string
+	// setsPassword marks a row whose password must be hashed, which is slow.
+	setsPassword bool
+	// isUnreadable is set if the mistake is in how the row is written, and not in what a cell says.
+	isUnreadable bool
+	// edits are for the links that the row names and that exist. Only an update has any.
+	edits []*rowEdit
 	// leadsToOwnDomain is set when the records' URL is only a path, on whichever domain they go to.
 	leadsToOwnDomain bool
 	// notes tell how the links differ from the row, and are reported with its line.
@@ -51,10 +58,16 @@ func (p *parsedRow) addNote(text string) {
 
 func (p *parsedRow) addLoss(text string) { p.losses = append(p.losses, text) }
 
+// afresh returns the row with nothing read from it yet.
+func (p *parsedRow) afresh() parsedRow {
+	return parsedRow{row: row{place: p.place, columns: p.columns, cells: p.cells}, order: p.order, zone: p.zone}
+}
+
 // parseRow interprets a row. Times without an offset are in zone.
 func parseRow(r row, order DateOrder, zone *time.Location) parsedRow {
 	p := parsedRow{row: r, order: order, zone: time.UTC}
 	if r.mistake != "" {
+		p.isUnreadable = true
 		return p
 	}
 	if p.isDomainRoot() {
@@ -70,11 +83,12 @@ func parseRow(r row, order DateOrder, zone *time.Location) parsedRow {
 	p.readLimit(&record)
 	p.readStatus(&record)
 	p.readPassword(&record)
+	p.setsPassword = record.Password != ""
 	asWritten := record
 
 	record.Switches = p.switches(r.columns.product.defaults())
+	p.zone = zone
 	if p.hasLocalTime && zone != time.UTC {
-		p.zone = zone
 		record.CreatedAt, record.ArchivedAt = p.time(createdAt), p.time(archivedAt)
 		record.ActiveFrom, record.ExpiresAt = p.time(activeFrom), p.time(expiresAt)
 	}
@@ -114,9 +128,9 @@ func hasCode(record *link.Record) bool { return record.Code != "" || record.Alia
 func (p *parsedRow) readRecord() link.Record {
 	return link.Record{
 		Draft: link.Draft{
-			URL: p.text(destination), Domain: p.value(shortDomain), Tags: p.list(tags), Rules: p.rules(),
+			URL: utm.Set(p.text(destination), p.utmParameters()), Domain: p.value(shortDomain), Tags: p.list(tags),
 			ActiveFrom: p.time(activeFrom), ExpiresAt: p.time(expiresAt), Switches: p.switches(link.Switches{}),
-			Sharing: p.sharing(),
+			Rules: p.rules(), Sharing: p.sharing(),
 		},
 		CreatedAt: p.time(createdAt), Clicks: p.count(clicks), BotClicks: p.count(botClicks),
 		Archived: p.flag(archived), ArchivedAt: p.time(archivedAt), TakenDown: p.flag(takenDown),
@@ -127,7 +141,11 @@ func (p *parsedRow) readRecord() link.Record {
 func (p *parsedRow) readLinkfold(record *link.Record) {
 	record.Sharing = cmp.Or(record.Sharing, new(sharing.Private))
 	record.IgnoresHyphens, record.MayLeadToLink = p.flag(ignoresHyphens), true
-	// A link to another link of its domain must lead to wherever that one arrives.
+	p.findOwnDomain(record)
+}
+
+// findOwnDomain makes a link to another link of its domain lead to wherever that one arrives.
+func (p *parsedRow) findOwnDomain(record *link.Record) {
 	u := webaddr.Split(record.URL)
 	mayBeLink := (len(u.Rest) > 1 || record.ForwardPath) && !strings.HasPrefix(u.Rest, "/-/")
 	if mayBeLink && u.Host != "" && u.Host == record.Domain {
@@ -135,18 +153,28 @@ func (p *parsedRow) readLinkfold(record *link.Record) {
 	}
 }
 
-// readTitle mends a title that the core would refuse: an old link must not stop working over its title.
+var titleCut = fmt.Sprintf("The title was cut to %d characters.", link.MaxTitleLength)
+
 func (p *parsedRow) readTitle(record *link.Record) {
-	record.Title = strings.Map(func(r rune) rune {
+	var isCut bool
+	record.Title, isCut = mendTitle(p.text(title))
+	if isCut {
+		p.addNote(titleCut)
+	}
+}
+
+// mendTitle mends a title that the core would refuse: an old link must not stop working over its title.
+func mendTitle(typed string) (mended string, isCut bool) {
+	mended = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, p.text(title))
-	if letters := []rune(record.Title); len(letters) > link.MaxTitleLength {
-		record.Title = string(letters[:link.MaxTitleLength])
-		p.addNote(fmt.Sprintf("The title was cut to %d characters.", link.MaxTitleLength))
+	}, typed)
+	if letters := []rune(mended); len(letters) > link.MaxTitleLength {
+		return string(letters[:link.MaxTitleLength]), true
 	}
+	return mended, false
 }
 
 func (p *parsedRow) readLimit(record *link.Record) {

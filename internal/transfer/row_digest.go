@@ -3,6 +3,7 @@ package transfer
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	"linkfold/internal/link"
@@ -41,8 +42,30 @@ func (im *importRun) digest(p *parsedRow) rowDigest {
 	if record.Sharing != nil && record.Sharing.IsShared() {
 		content = fmt.Appendf(content, " %s=%q", link.FieldSharing, record.Sharing)
 	}
+	// The options' tags stay out, so that a run with other tags makes no link twice.
+	if im.options.EachRow && !isPersonal(record) {
+		content = fmt.Appendf(content, " each=%q", p.namedUnusedCells())
+	}
 	sum := sha256.Sum256(content)
 	return rowDigest(sum[:len(rowDigest{})])
+}
+
+// namedUnusedCells returns the filled cells that become no part of the link, each with its column's name, in an order
+// that does not depend on the columns'.
+func (p *parsedRow) namedUnusedCells() []string {
+	var cells []string
+	for column, name := range p.columns.plainNames {
+		if cell := p.textAt(column); cell != "" && !p.columns.isUsed(column) {
+			cells = append(cells, name+"="+cell)
+		}
+	}
+	slices.Sort(cells)
+	return cells
+}
+
+// getsOwnLink reports whether a row without a code shares its link with no other.
+func (im *importRun) getsOwnLink(p *parsedRow) bool {
+	return im.options.EachRow || isPersonal(p.asWritten)
 }
 
 // isPersonal reports whether equal rows get a link each, as the recipients of a one-time link must.

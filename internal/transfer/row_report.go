@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -35,6 +36,13 @@ func (im *importRun) reportRow(p *parsedRow, records []link.Record, results []li
 	if p.skipReason != "" {
 		fail(Skipped, p.skipReason)
 	}
+	for _, e := range p.edits {
+		address, refusal := im.reportEdit(e)
+		shortURL, failure = cmp.Or(address, shortURL), cmp.Or(refusal, failure)
+	}
+	if !im.options.Update && slices.ContainsFunc(results, func(r link.Result) bool { return im.differs(p, r) }) {
+		im.report.Differing++
+	}
 	for n, result := range results {
 		reason := superseded(&records[n], result)
 		switch {
@@ -49,7 +57,7 @@ func (im *importRun) reportRow(p *parsedRow, records []link.Record, results []li
 			im.report.HasLinksToLinks = im.report.HasLinksToLinks || p.leadsToOwnDomain
 			if lacks := im.lacking(result, &records[n]); len(lacks) > 0 {
 				im.reportProblem(p, Unchanged, "The link is already here without the row's "+
-					english.WordSeries(lacks, "and")+", and an import changes no link.")
+					english.WordSeries(lacks, "and")+", and only an update changes a link.")
 			}
 			if result.Link.Code != "" {
 				shortURL = result.Link.ShortURL
@@ -57,13 +65,40 @@ func (im *importRun) reportRow(p *parsedRow, records []link.Record, results []li
 		}
 	}
 	if slices.ContainsFunc(results, func(result link.Result) bool { return result.Created }) {
-		for _, note := range p.notes {
-			im.reportProblem(p, Changed, note)
-		}
+		im.reportNotes(p)
 	}
 	if im.results != nil {
 		im.results.write(p, shortURL, failure)
 	}
+}
+
+// reportNotes tells how a new link differs from its row.
+func (im *importRun) reportNotes(p *parsedRow) {
+	notes := p.notes
+	if im.options.Update {
+		notes = slices.Concat(notes, p.losses)
+		if im.takesOver(p) {
+			notes = append(notes, ownersLost)
+		}
+	}
+	for _, note := range notes {
+		im.reportProblem(p, Changed, note)
+	}
+}
+
+// differs reports whether a row met a link that an update might change.
+func (im *importRun) differs(p *parsedRow, result link.Result) bool {
+	switch {
+	case result.Err != nil:
+		return fault.Is(result.Err, fault.AliasTaken)
+	case result.Created || result.Link.Serial == 0: // A link that only a dry run has made has no ID.
+		return false
+	case im.lacksTags(result.Link):
+		return true
+	}
+	// Nobody can tell without a slow hash whether a password differs.
+	isCertain := func(w wish) bool { return w.field != link.FieldPassword && w.field != ownerField }
+	return p.asWritten == nil && slices.ContainsFunc(im.compareRow(p, result.Link).wishes, isCertain)
 }
 
 func (im *importRun) reportProblem(p *parsedRow, kind ProblemKind, message string) {

@@ -26,6 +26,8 @@ type fileSummary struct {
 	hasNonASCII bool
 	// clicks adds up the rows that share a link.
 	clicks map[rowDigest]clickCounts
+	// asked has the hashed digests of the rows that may share a link, and is dropped after the first reading.
+	asked map[uint64]bool
 	// spellings leads from a code in lower case to the code, both hashed, until isCaseSensitive is set.
 	spellings map[uint64]uint64
 	// isCaseSensitive is set by two codes that differ in letter case alone, which the product then cannot have ignored.
@@ -47,9 +49,14 @@ func (im *importRun) summarise(ctx context.Context, file io.ReadSeeker) error {
 	if err != nil {
 		return err
 	}
-	s := &fileSummary{clicks: map[rowDigest]clickCounts{}, spellings: map[uint64]uint64{}}
+	s := &fileSummary{clicks: map[rowDigest]clickCounts{}, spellings: map[uint64]uint64{}, asked: map[uint64]bool{}}
 	im.summary = s
-	for r, err := rows.next(); err == nil && ctx.Err() == nil; r, err = rows.next() {
+	adapted := im.adapt(rows)
+	for r, err := adapted.next(); err == nil && ctx.Err() == nil; r, err = adapted.next() {
+		if r.columns != nil && r.columns.isTable && !r.columns.has(destination) && !im.options.Update {
+			return badFile(`No column of destinations was found. A table needs a header that names one "url". ` +
+				`To edit the links that it names, choose to update existing links (--update).`)
+		}
 		s.addRow(r)
 		if p := parseRow(r, im.options.DateOrder, im.options.Zone); len(p.records) > 0 {
 			im.summariseLinks(&p)
@@ -64,7 +71,7 @@ func (im *importRun) summarise(ctx context.Context, file io.ReadSeeker) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	s.spellings = nil
+	s.spellings, s.asked = nil, nil
 	if answer, isDocument := rows.(*jsonDocument); isDocument && answer.total > s.rows {
 		im.report.Losses = []string{fmt.Sprintf(
 			"The file has %d of %d links. Add the other pages of the API's answer to it.", s.rows, answer.total)}
@@ -90,7 +97,7 @@ func (s *fileSummary) addRow(r row) {
 	}
 	for column, cell := range r.cells[:min(len(r.cells), len(r.columns.names))] {
 		s.hasNonASCII = s.hasNonASCII || !isASCII(cell) || !isASCII(r.columns.names[column])
-		if isBlank(cell) || r.columns.holdsField(column) || r.columns.country(column) != "" {
+		if isBlank(cell) || r.columns.isUsed(column) {
 			continue
 		}
 		name := strings.TrimSpace(r.columns.names[column])
@@ -108,11 +115,14 @@ func (im *importRun) summariseLinks(p *parsedRow) {
 	if p.hasLocalTime {
 		im.report.Zone = im.options.Zone.String()
 	}
-	for _, text := range p.losses {
-		s.addLoss(text, 1)
+	// Most rows of an update make no link. Those that do report their losses themselves.
+	if !im.options.Update {
+		for _, text := range p.losses {
+			s.addLoss(text, 1)
+		}
 	}
-	if p.owner != "" && p.owner != im.actor.User.Name && !im.actor.IsAdmin() {
-		s.addLoss("Only an admin's import keeps the owners, so other users' links become yours.", 1)
+	if im.takesOver(p) && !im.options.Update {
+		s.addLoss(ownersLost, 1)
 	}
 	record := &p.records[0]
 	if p.columns.product.ignoresCase() && hasCode(record) {
@@ -124,9 +134,25 @@ func (im *importRun) summariseLinks(p *parsedRow) {
 	if im.mapDomain(record.Domain).unregistered {
 		s.addLoss("A domain that is not registered here is replaced by the default domain.", 1)
 	}
-	if record.Clicks+record.BotClicks > 0 && !isPersonal(p.asWritten) {
-		s.addClicks(im.digest(p), record)
+	if im.getsOwnLink(p) {
+		return
 	}
+	digest := im.digest(p)
+	if s.asked[hashOf(digest)] {
+		s.addLoss("A row that asks for the same link as an earlier one shares it. To count their clicks apart, "+
+			"choose a link for each row (--each-row).", 1)
+	}
+	s.asked[hashOf(digest)] = true
+	if record.Clicks+record.BotClicks > 0 {
+		s.addClicks(digest, record)
+	}
+}
+
+const ownersLost = "Only an admin's import keeps the owners, so other users' links become yours."
+
+// takesOver reports whether a new link goes to the actor although its row names another owner.
+func (im *importRun) takesOver(p *parsedRow) bool {
+	return p.owner != "" && p.owner != im.actor.User.Name && !im.actor.IsAdmin()
 }
 
 func (s *fileSummary) addSpelling(record *link.Record) {
@@ -146,7 +172,7 @@ func (s *fileSummary) addSpelling(record *link.Record) {
 func (s *fileSummary) addClicks(digest rowDigest, record *link.Record) {
 	sum, seen := s.clicks[digest]
 	if seen {
-		s.addLoss("A row that asks for the same link as an earlier one shares it, and their clicks are added up.", 1)
+		s.addLoss("Where rows share a link, their clicks are added up.", 1)
 	}
 	// The core refuses far less than this, so stopping here only keeps the sum from wrapping around.
 	const most = 1 << 60

@@ -9,14 +9,15 @@ import (
 	"net/http"
 
 	"linkfold/internal/fault"
+	"linkfold/internal/link"
 	"linkfold/internal/transfer"
 )
 
 const (
 	// maxUploadBytes bounds the disk that an upload takes. An export of a million links takes less than half.
 	maxUploadBytes      = 1 << 30
-	maxUploadParts      = 10
-	maxUploadFieldBytes = 1024
+	maxUploadParts      = 16
+	maxUploadFieldBytes = 8 << 10
 
 	uploadCutOff = "The upload was cut off, so nothing was imported. Send the file again."
 )
@@ -30,7 +31,8 @@ type upload struct {
 
 // fingerprint is the same for two uploads that ask for the same import.
 func (u *upload) fingerprint() string {
-	asked := fmt.Appendf(nil, "%x %q %q %q", u.Sum, u.options.Domain, u.options.DateOrder, u.options.Zone)
+	o := &u.options
+	asked := fmt.Appendf(nil, "%x %q %q %q %t %t %q", u.Sum, o.Domain, o.DateOrder, o.Zone, o.Update, o.EachRow, o.Tags)
 	return fmt.Sprintf("%x", sha256.Sum256(asked))
 }
 
@@ -60,12 +62,25 @@ func (d *dashboard) withUpload(h func(*request, *upload) error) handler {
 		if err != nil {
 			return err
 		}
-		u.options.Domain = r.Form.Get("domain")
-		u.options.DateOrder = transfer.DateOrder(r.Form.Get("dateOrder"))
-		u.options.Zone = r.Form.zone(r.Zone)
-		u.options.Owners = d.Accounts
+		u.options, err = d.importOptions(r)
+		if err != nil {
+			return err
+		}
 		return h(r, u)
 	}
+}
+
+func (d *dashboard) importOptions(r *request) (transfer.ImportOptions, error) {
+	tags, err := link.SplitTags(r.Form.Get("tags"))
+	return transfer.ImportOptions{
+		Domain:    r.Form.Get("domain"),
+		DateOrder: transfer.DateOrder(r.Form.Get("dateOrder")),
+		Update:    r.Form.Get("update") != "",
+		EachRow:   r.Form.Get("eachRow") != "",
+		Tags:      tags,
+		Zone:      r.Form.zone(r.Zone),
+		Owners:    d.Accounts,
+	}, err
 }
 
 func (d *dashboard) receiveUpload(r *request, u *upload) error {

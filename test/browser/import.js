@@ -69,3 +69,25 @@ test("only its own button agrees to a loss", async (t) => {
   await page.getByText("1 link created").waitFor();
   assert.equal((await visit("agreed")).status, 302);
 });
+
+test("an update shows its changes before it makes them", async (t) => {
+  const { page, path, chooser, importButton } = await openImport(t);
+  await writeFile(path, "url,code,title\nhttps://example.com/sael,corrected,Sale\nhttps://example.com/b,left,\n");
+  await chooser.setInputFiles(path);
+  await importButton.click();
+  await page.getByText("2 links created").waitFor();
+
+  await writeFile(path, "url,code,title,UTM Campaign\nhttps://example.com/sale,corrected,,autumn mail\n,left,,\n");
+  await chooser.setInputFiles(path);
+  await page.getByLabel("Update existing links").check();
+  await page.getByLabel("Tags for every link").fill("autumn");
+  await importButton.click();
+  await page.getByText("2 links would be updated").waitFor();
+  await inspect(page, "transfer-update");
+  assert.equal((await visit("corrected")).headers.get("Location"), "https://example.com/sael");
+
+  await page.getByRole("button", { name: "Make these changes" }).click();
+  await page.getByText("2 links updated").waitFor();
+  const location = (await visit("corrected")).headers.get("Location");
+  assert.equal(location, "https://example.com/sale?utm_campaign=autumn+mail");
+});

@@ -26,8 +26,11 @@ type importCommand struct {
 	File      *os.File           `arg:""                                  help:"An export of Bitly, Shlink, YOURLS, Dub, Kutt, golink or Linkfold, or a table with a URL column. - is standard input."`
 	User      string             `help:"Who owns the links, made if new. Without it admin, but Linkfold and golink exports keep theirs." placeholder:"NAME"`
 	Domain    string             `help:"Short domain for every link. Without it each link's own, if that is registered, or else the default."`
+	Update    bool               `help:"Edit the links that rows name by short URL or code, in the columns that the file has."`
+	EachRow   bool               `help:"Give every row a link of its own, even if rows have the same URL."`
+	Tag       []string           `help:"Add this tag to every link. Repeat it for more." placeholder:"TAG" sep:"none"`
 	DryRun    bool               `help:"Report what would happen, and change nothing."`
-	Yes       bool               `help:"In a terminal, do not ask before an import that loses something."`
+	Yes       bool               `help:"In a terminal, do not ask before an import that changes links or loses something."`
 	DateOrder transfer.DateOrder `help:"How to read 01/02/2024: day-first or month-first."                                          placeholder:"ORDER"`
 	TimeZone  string             `default:"UTC" help:"Zone of times without an offset, such as Europe/Berlin. Those of Bitly, Kutt and YOURLS are always in UTC." placeholder:"ZONE"`
 	Results   string             `help:"Write the rows to this CSV file, each with its short link. - is standard output."           placeholder:"FILE"`
@@ -43,15 +46,17 @@ type importCommand struct {
 }
 
 func (*importCommand) Help() string {
-	return `Nothing is overwritten, so it is safe to import a file again. The exit status is 1 if any row was not imported.
-What cannot come along is said first. In a terminal, the import then asks whether to go on.
+	return `Without --update nothing is overwritten. It is safe to import a file again. The exit status is 1 if any row was
+not imported. What cannot come along is said first. In a terminal, the import then asks whether to go on.
+Columns such as utm_source go into the destination.
 
 Examples:
 
   linkfold import bitly.csv --dry-run
   linkfold import shlink.csv --user marketing --domain go.example.com
   linkfold import golink.jsonl --domain go
-  linkfold import recipients.csv --results merge.csv`
+  linkfold import corrected.csv --update --dry-run
+  linkfold import recipients.csv --each-row --tag autumn --results merge.csv`
 }
 
 func (c *importCommand) Run(ctx context.Context, env server.Env) error {
@@ -122,7 +127,7 @@ func (c *importCommand) withInput(info os.FileInfo, work func(io.ReadSeeker) err
 	return errors.Join(work(file), file.Close())
 }
 
-// confirm makes a dry run, and if something would not come along, shows it and asks whether to go on.
+// confirm makes a dry run, and if links would change or something would not come along, shows it and asks whether to go on.
 func (c *importCommand) confirm(ctx context.Context) error {
 	bar := newProgressBar("Checking", 0)
 	report, err := c.importFile(ctx, bar, transfer.ImportOptions{DryRun: true})
@@ -136,6 +141,12 @@ func (c *importCommand) confirm(ctx context.Context) error {
 	for _, sentence := range report.Losses {
 		bar.printLine(sentence)
 	}
+	for _, change := range report.Changes {
+		bar.printLine(change.String())
+	}
+	if report.MoreChanges > 0 {
+		bar.printLine(fmt.Sprintf("And %d more changed links, which --dry-run lists.", report.MoreChanges))
+	}
 	for _, problem := range report.Problems {
 		bar.printLine(problem.String())
 	}
@@ -143,7 +154,11 @@ func (c *importCommand) confirm(ctx context.Context) error {
 		bar.printLine(fmt.Sprintf("And %d more, which --dry-run lists.", report.MoreProblems))
 	}
 	bar.printLine(strings.Join(report.Summary(), "\n"))
-	if !askYesOrNo(ctx, "Import anyway?") {
+	question := "Import anyway?"
+	if report.Updated > 0 {
+		question = "Make these changes?"
+	}
+	if !askYesOrNo(ctx, question) {
 		return errors.New("nothing was imported")
 	}
 	return nil
@@ -157,6 +172,14 @@ func (c *importCommand) importAndReport(ctx context.Context, results, summary io
 	}
 	if !c.warned {
 		options.OnLoss = bar.printLine
+		options.OnChange = func(change transfer.LinkChange) {
+			// In a terminal the bar has to make way.
+			if isTerminal(os.Stdout) {
+				bar.printLine(change.String())
+			} else {
+				_, _ = fmt.Fprintln(summary, change) // printing the summary reports a failure
+			}
+		}
 	}
 	report, err := c.importFile(ctx, bar, options)
 	if err == nil || report.Rows > 0 {
@@ -185,6 +208,9 @@ func (c *importCommand) importFile(
 	options.Domain = c.Domain
 	options.DateOrder = c.DateOrder
 	options.Zone = c.zone
+	options.Update = c.Update
+	options.EachRow = c.EachRow
+	options.Tags = c.Tag
 	options.Progress = func(done, rows int) {
 		bar.ChangeMax(rows)
 		bar.Describe(humanize.Comma(int64(done)) + " rows")
