@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -74,6 +75,30 @@ func parseTime(text string, order DateOrder) (writtenTime, error) {
 	midnight := clock.Truncate(24 * time.Hour)
 	hasOffset := parts[4] != "" || strings.HasSuffix(text, "UTC") || strings.HasSuffix(text, "GMT")
 	return writtenTime{Time: day.Add(clock.Sub(midnight) + zone.Sub(midnight)), hasOffset: hasOffset}, nil
+}
+
+// ParsePeriod reads a day or a time, in zone unless it has an offset. A day ends where the next one starts, and a time
+// where it starts itself. Empty text gives nil.
+func ParsePeriod(text string, zone *time.Location) (start, end *time.Time, err error) {
+	if text == "" {
+		return nil, nil, nil
+	}
+	written, err := parseTime(text, UnknownOrder)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%q %w", text, errNotDate)
+	}
+	if written.hasOffset {
+		return &written.Time, &written.Time, nil
+	}
+	first, err := written.in(zone)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%q %w", text, err)
+	}
+	if written.wholeDay {
+		written.Time = written.AddDate(0, 0, 1)
+	}
+	last, err := written.in(zone)
+	return &first, &last, err
 }
 
 // in returns the moment at which the clocks of zone show a time that has no offset.

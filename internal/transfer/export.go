@@ -6,8 +6,9 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"io"
+	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	"linkfold/internal/account"
@@ -17,15 +18,25 @@ import (
 	"linkfold/internal/text"
 )
 
-// Format is a format of exports. Import reads both.
+// Format is a format of exports. Import reads them all.
 type Format string
 
-// The formats. CSV leaves out password hashes. JSONLines has them for a link's owner and for admins, unless their key
-// is read-only.
+// The formats. CSV and XLSX leave out password hashes. JSONLines has them for a link's owner and for admins, unless
+// their key is read-only.
 const (
 	CSV       Format = "csv"
 	JSONLines Format = "jsonl"
+	XLSX      Format = "xlsx"
 )
+
+// FormatOf returns the format that a file's extension names, or else CSV.
+func FormatOf(fileName string) Format {
+	named := Format(strings.TrimPrefix(strings.ToLower(filepath.Ext(fileName)), "."))
+	if named == JSONLines || named == XLSX {
+		return named
+	}
+	return CSV
+}
 
 // ExportOptions choose what Export writes.
 type ExportOptions struct {
@@ -34,38 +45,48 @@ type ExportOptions struct {
 	Filter link.Filter
 	// ForExcel starts CSV with the byte-order mark without which Excel misreads UTF-8.
 	ForExcel bool
+	// TempDir holds a large workbook until it is whole. Empty is the system's place for temporary files.
+	TempDir string
 }
 
 // Export writes the links that the actor reaches, oldest first and then the archived ones, and returns how many.
-// It has written nothing when it refuses the actor or the options.
+// It has written nothing when it refuses the actor or the options, or links that a workbook cannot hold.
 func Export(
 	ctx context.Context, links *link.Service, actor account.Actor, w io.Writer, options ExportOptions,
 ) (int, error) {
-	out := bufio.NewWriterSize(w, 64<<10)
-	var write func(*link.Link) error
-	switch options.Format {
-	case CSV:
-		write = csvWriter(out, options.ForExcel)
-	case JSONLines:
-		write = jsonWriter(out, actor)
-	default:
-		return 0, fault.Invalid("format", "The format must be %s or %s.", CSV, JSONLines)
+	if !slices.Contains([]Format{CSV, XLSX, JSONLines}, options.Format) {
+		return 0, fault.Invalid("format", "The format must be %s, %s or %s.", CSV, XLSX, JSONLines)
 	}
 	err := budget.Charge(ctx, exportBytes)
 	if err != nil {
 		return 0, err
 	}
 	count := 0
-	for l, err := range links.Walk(ctx, actor, options.Filter) {
-		if err == nil {
-			// Another installation could not tell a former base URL from any other site.
-			l.URL = links.AtBaseURL(l.URL, "")
-			err = write(l)
+	writeAll := func(write func(*link.Link) error) error {
+		for l, err := range links.Walk(ctx, actor, options.Filter) {
+			if err == nil {
+				// Another installation could not tell a former base URL from any other site.
+				l.URL = links.AtBaseURL(l.URL, "")
+				err = write(l)
+			}
+			if err != nil {
+				return err
+			}
+			count++
 		}
-		if err != nil {
-			return count, err
-		}
-		count++
+		return nil
+	}
+	out := bufio.NewWriterSize(w, 64<<10)
+	switch options.Format {
+	case CSV:
+		err = writeAll(csvWriter(out, options.ForExcel))
+	case XLSX:
+		err = exportWorkbook(ctx, out, options.TempDir, writeAll)
+	case JSONLines:
+		err = writeAll(jsonWriter(out, actor))
+	}
+	if err != nil {
+		return count, err
 	}
 	return count, out.Flush()
 }
@@ -115,7 +136,10 @@ func jsonWriter(out io.Writer, actor account.Actor) func(*link.Link) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	return func(l *link.Link) error {
-		exported := Describe(l)
+		exported := struct {
+			Exported
+			Version int `json:"version"`
+		}{Describe(l), l.Version}
 		// A hash can be guessed at without limit, and people use a password twice.
 		if !actor.ReadOnly() && (actor.IsAdmin() || actor.User.ID == l.Owner.ID) {
 			exported.PasswordHash = l.PasswordHash
@@ -130,50 +154,16 @@ func csvWriter(out *bufio.Writer, forExcel bool) func(*link.Link) error {
 		_, _ = out.WriteString(utf8BOM)
 	}
 	table := csv.NewWriter(out)
-	header := []string{
-		"shortUrl", "url", "domain", "code", "isAlias", "title", "tags", "status", "owner", "createdAt", "activeFrom",
-		"expiresAt", "archivedAt", "maxClicks", "spentClicks", "clicks", "botClicks", "hasPassword", "forwardQuery",
-		"permanent", "takenDown", "rules", "sharing", "ignoresHyphens",
+	columns := exportColumns()
+	cells := make([]string, len(columns))
+	for i, column := range columns {
+		cells[i] = column.name
 	}
-	// Further switches come last, so that no column moves under a spreadsheet or a script.
-	further := slices.DeleteFunc(link.AllSwitches(), func(sw link.Switch) bool {
-		return slices.Contains(header, string(sw.Field))
-	})
-	for _, sw := range further {
-		header = append(header, string(sw.Field))
-	}
-	_ = table.Write(header)
-	var cells []string
+	_ = table.Write(cells)
 	return func(l *link.Link) error {
-		limit, spent := "", ""
-		if l.MaxClicks > 0 {
-			limit, spent = strconv.Itoa(l.MaxClicks), strconv.Itoa(l.Spent)
-		}
-		var rules []byte
-		if len(l.Rules) > 0 {
-			rules, _ = json.Marshal(l.Rules) // texts and numbers always encode
-		}
-		cells = append(cells[:0],
-			l.ShortURL, l.URL, l.Domain, l.Code, strconv.FormatBool(l.IsAlias), l.Title, formatList(l.Tags),
-			string(l.Status), l.Owner.Name, formatTime(l.CreatedAt), formatTime(l.ActiveFrom),
-			formatTime(l.ExpiresAt), formatTime(l.ArchivedAt), limit, spent,
-			strconv.FormatInt(l.Clicks, 10), strconv.FormatInt(l.BotClicks, 10), strconv.FormatBool(l.HasPassword()),
-			strconv.FormatBool(l.ForwardQuery), strconv.FormatBool(l.Permanent), strconv.FormatBool(l.TakenDown),
-			string(rules), l.Sharing.String(), strconv.FormatBool(l.IgnoresHyphens),
-		)
-		for _, sw := range further {
-			cells = append(cells, sw.Text(l.Switches))
-		}
-		for i, cell := range cells {
-			cells[i] = text.EscapeFormula(cell)
+		for i, column := range columns {
+			cells[i] = text.EscapeFormula(column.text(l))
 		}
 		return table.Write(cells)
 	}
-}
-
-func formatTime(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.UTC().Format(time.RFC3339Nano)
 }

@@ -107,7 +107,7 @@ func TestExportsImportAgain(t *testing.T) {
 		}
 	}
 
-	for _, format := range []transfer.Format{transfer.JSONLines, transfer.CSV} {
+	for _, format := range []transfer.Format{transfer.JSONLines, transfer.CSV, transfer.XLSX} {
 		target := startWithDomain(t)
 		report := importAs(t, target, target.Admin, export(t, source, source.Admin, format),
 			transfer.ImportOptions{Owners: target.Accounts})
@@ -115,7 +115,7 @@ func TestExportsImportAgain(t *testing.T) {
 			t.Errorf("%s: %+v", format, report)
 		}
 		got := everyLink(t, target)
-		if format == transfer.CSV {
+		if format != transfer.JSONLines {
 			const locked = "https://go.example/locked"
 			if l := got[locked]; !l.IsArchived() {
 				t.Errorf("a link whose password is not in the file arrived as %+v", l)

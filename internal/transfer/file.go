@@ -1,5 +1,5 @@
 // Package transfer moves links in and out as files: it reads the exports of
-// other shorteners and plain tables, and writes CSV and JSON Lines. Everything
+// other shorteners and plain tables, and writes CSV, workbooks and JSON Lines. Everything
 // streams, and every rule about links stays in package link.
 package transfer
 
@@ -35,9 +35,14 @@ type Place struct {
 	// Item numbers the objects of a JSON document, which may all be on one
 	// line. It is 0 for other formats.
 	Item int
+	// IsRow is set if Line is the number that a spreadsheet shows beside the row.
+	IsRow bool
 }
 
 func (p Place) String() string {
+	if p.IsRow {
+		return fmt.Sprintf("row %d", p.Line)
+	}
 	if p.Item > 0 {
 		return fmt.Sprintf("line %d, item %d", p.Line, p.Item)
 	}
@@ -49,6 +54,8 @@ type row struct {
 	place   Place
 	columns *columnMap
 	cells   []string
+	// numbers has what is behind those cells of a workbook that hold a number or a date.
+	numbers []columnNumber
 	// mistake says why the row cannot be imported, if so.
 	mistake string
 }
@@ -75,6 +82,10 @@ var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*[{\]])`)
 
 // openRows reads a file from its start. It tells the format by the content, since uploads and pipes have no name.
 func openRows(file io.ReadSeeker) (rowReader, csvStyle, error) {
+	if s, isSheet := file.(*sheet); isSheet {
+		rows, err := s.openRows()
+		return rows, csvStyle{encoding: unicode.UTF8, separator: ','}, err
+	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return nil, csvStyle{}, err
 	}

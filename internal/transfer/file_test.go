@@ -109,7 +109,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"JSON far down":  {strings.Repeat("\n", 50) + `{"url":"` + a + `"}`, []string{"51 - " + a}},
 		"Latin-1 JSON":   {"{\"url\":\"" + a + "/\xe9\"}", []string{"1: The text is not UTF-8"}},
 		"deep JSON":      {strings.Repeat(`{"data":`, 100), []string{"file: Line 1: the JSON is nested"}},
-		"a workbook":     {"PK\x03\x04\x00\x00", []string{"file: The file is not UTF-8 text"}},
+		"an archive":     {"\x1f\x8b\x08\x00\x00", []string{"file: The file is not UTF-8 text"}},
 		"nothing at all": {" \n", []string{"file: The file is empty"}},
 	} {
 		matches := func(got, want string) bool {

@@ -127,7 +127,7 @@ func noHeader(text string) error {
 	case isBlank(text):
 		return badFile("The file is empty.")
 	case strings.ContainsRune(text, 0):
-		return badFile(`The file is not UTF-8 text. Unpack an archive, or save a workbook as "CSV UTF-8".`)
+		return badFile(`The file is not UTF-8 text. Unpack an archive, or save a table as .xlsx or "CSV UTF-8".`)
 	default:
 		return badFile(`No column of destinations was found. A table needs a header that names one "url", ` +
 			`and JSON must begin with { or [, with no comment or code fence above it.`)

@@ -35,6 +35,10 @@ type ImportOptions struct {
 	Owners *account.Service
 	// Results receives the rows in the file's own style of CSV, each with its short link or its problem.
 	Results io.Writer
+	// ResultsFormat makes them a workbook if it is XLSX.
+	ResultsFormat Format
+	// TempDir holds the content of workbooks meanwhile. Empty is the system's place for temporary files.
+	TempDir string
 	// ForExcel gives results that are not ASCII a byte-order mark, even if the file has none.
 	ForExcel bool
 	// OnLoss hears each of Report.Losses, before anything is written.
@@ -109,6 +113,11 @@ func (im *importRun) run(ctx context.Context, file io.ReadSeeker) error {
 	if err := im.prepare(budget.Prepaid(ctx)); err != nil {
 		return err
 	}
+	file, closeWorkbook, err := im.unpack(ctx, file)
+	defer closeWorkbook()
+	if err != nil {
+		return err
+	}
 	if err := im.summarise(ctx, file); err != nil {
 		return err
 	}
@@ -120,7 +129,9 @@ func (im *importRun) run(ctx context.Context, file io.ReadSeeker) error {
 	if im.options.Results == nil {
 		return im.importRows(ctx, rows)
 	}
-	im.results = newResultsWriter(im.options.Results, style, im.options.ForExcel && im.summary.hasNonASCII)
+	if im.results, err = im.newResultsWriter(ctx, style); err != nil {
+		return err
+	}
 	return cmp.Or(im.importRows(ctx, rows), im.results.close())
 }
 

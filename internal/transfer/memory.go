@@ -20,6 +20,10 @@ const (
 	hashEntryBytes  = 32
 	clickEntryBytes = 64
 	ownerEntryBytes = 1 << 10
+	// entryBytes is for any other small thing that is kept, beside its text.
+	entryBytes = 100
+	// storedTextBytes is for each text of a workbook, which is itself on disk.
+	storedTextBytes = 8
 	// chargeInterval is how many rows the first reading takes between two charges.
 	chargeInterval = 1000
 )
@@ -34,16 +38,40 @@ func (im *importRun) chargeUpTo(ctx context.Context, bytes int) error {
 	if held <= im.chargedBytes {
 		return nil
 	}
-	err := budget.Charge(ctx, held-im.chargedBytes)
-	if errors.Is(err, budget.ErrTooLarge) {
-		return fault.Invalid("",
-			"The file needs more memory than one user may have. Split it, or have an admin run linkfold import.")
-	}
+	err := charge(ctx, held-im.chargedBytes)
 	if err == nil {
 		im.chargedBytes = held
 	}
 	return err
 }
+
+func charge(ctx context.Context, bytes int64) error {
+	err := budget.Charge(ctx, bytes)
+	if errors.Is(err, budget.ErrTooLarge) {
+		return fault.Invalid("",
+			"The file needs more memory than one user may have. Split it, or have an admin run linkfold import.")
+	}
+	return err
+}
+
+// growingCharge charges in steps for memory that grows by small amounts. The first step is part of the charge for
+// every import or export.
+type growingCharge struct{ charged, pending int64 }
+
+func (g *growingCharge) add(ctx context.Context, bytes int) error {
+	const step = 1 << 20
+	g.pending += int64(bytes)
+	if g.pending < step {
+		return nil
+	}
+	err := charge(ctx, g.pending)
+	if err == nil {
+		g.charged, g.pending = g.charged+g.pending, 0
+	}
+	return err
+}
+
+func (g *growingCharge) refund(ctx context.Context) { budget.Refund(ctx, g.charged) }
 
 // keptBytes is the memory that grows with the number of rows.
 func (im *importRun) keptBytes() int {
@@ -55,7 +83,7 @@ func (im *importRun) keptBytes() int {
 // bytes is the memory of a row's text. An object brings its own names, while the rows of a table share theirs.
 func (r row) bytes() int {
 	const stringHeader = 16
-	total := 0
+	total := entryBytes * len(r.numbers)
 	for _, cell := range r.cells {
 		total += len(cell) + stringHeader
 	}

@@ -60,6 +60,8 @@ type Report struct {
 	DryRun, Update bool
 	// Product is whose export the file is, or empty for a plain list.
 	Product string
+	// Sheet names the sheet that was read, if the file is a workbook.
+	Sheet string
 	// Losses say, in sentences of plain text, what does not come along.
 	Losses []string
 	// Zone is that of the times without an offset, or empty if there are none.
@@ -115,6 +117,9 @@ func (r *Report) countLink(record *link.Record, result link.Result) {
 // Summary returns the report, but for its losses and problems, as sentences of plain text.
 func (r Report) Summary() []string {
 	read := "Read " + counted(r.Rows, "row")
+	if r.Sheet != "" {
+		read += " from the sheet " + fault.Quote(r.Sheet)
+	}
 	if r.Product != "" {
 		read += " of a " + r.Product + " export"
 	}

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"cmp"
+	"context"
 	"encoding/csv"
 	"io"
 	"regexp"
@@ -29,21 +30,32 @@ type csvStyle struct {
 
 // resultsWriter writes each row again with its short link or its problem, ready for a mail merge.
 type resultsWriter struct {
-	text     io.WriteCloser
-	out      *csv.Writer
-	preamble string
-	started  bool
+	out     resultsTable
+	started bool
 }
 
-// newResultsWriter starts UTF-8 with a byte-order mark if forExcel is set, since Excel misreads it without one.
-func newResultsWriter(w io.Writer, style csvStyle, forExcel bool) *resultsWriter {
-	if forExcel && style.encoding == unicode.UTF8 {
+// resultsTable is the results in one format. It leaves errors for close to report.
+type resultsTable interface {
+	writeHeader(names []string)
+	// writeRow takes the problem as the last cell.
+	writeRow(cells []string, numbers []columnNumber)
+	close() error
+}
+
+// newResultsWriter returns a writer that must be closed.
+func (im *importRun) newResultsWriter(ctx context.Context, style csvStyle) (*resultsWriter, error) {
+	if im.options.ResultsFormat == XLSX {
+		out, err := newWorkbookResults(ctx, im.options, im.summary.rows)
+		return &resultsWriter{out: out}, err
+	}
+	// Excel misreads UTF-8 without a byte-order mark.
+	if im.options.ForExcel && im.summary.hasNonASCII && style.encoding == unicode.UTF8 {
 		style.encoding = unicode.UTF8BOM
 	}
-	text := transform.NewWriter(w, style.encoding.NewEncoder())
+	text := transform.NewWriter(im.options.Results, style.encoding.NewEncoder())
 	out := csv.NewWriter(text)
 	out.Comma = style.separator
-	return &resultsWriter{text: text, out: out, preamble: style.preamble}
+	return &resultsWriter{out: &csvResults{text: text, out: out, preamble: style.preamble}}, nil
 }
 
 // write leaves errors for close to report.
@@ -65,14 +77,25 @@ func (r *resultsWriter) write(p *parsedRow, shortURL, problem string) {
 	}
 	if !r.started {
 		r.started = true
-		_, _ = io.WriteString(r.text, r.preamble)
-		r.writeCells(names, added)
+		r.out.writeHeader(slices.Concat(names, added))
 	}
-	r.writeCells(values, []string{shortURL, problem})
+	r.out.writeRow(append(values, shortURL, problem), p.numbers)
 }
 
-func (r *resultsWriter) writeCells(original, added []string) {
-	cells := slices.Concat(original, added)
+func (r *resultsWriter) close() error { return r.out.close() }
+
+type csvResults struct {
+	text     io.WriteCloser
+	out      *csv.Writer
+	preamble string
+}
+
+func (r *csvResults) writeHeader(names []string) {
+	_, _ = io.WriteString(r.text, r.preamble)
+	r.writeRow(names, nil)
+}
+
+func (r *csvResults) writeRow(cells []string, _ []columnNumber) {
 	for i, cell := range cells {
 		if !strings.HasPrefix(cell, "'") && !phoneNumber.MatchString(cell) {
 			cells[i] = text.EscapeFormula(cell)
@@ -81,7 +104,7 @@ func (r *resultsWriter) writeCells(original, added []string) {
 	_ = r.out.Write(cells)
 }
 
-func (r *resultsWriter) close() error {
+func (r *csvResults) close() error {
 	r.out.Flush()
 	return cmp.Or(r.out.Error(), r.text.Close())
 }

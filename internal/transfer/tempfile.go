@@ -16,19 +16,26 @@ type TempFile struct {
 
 // NewTempFile reads content to its end, into a file in dir. An empty dir is the system's place for temporary files.
 func NewTempFile(dir string, content io.Reader) (*TempFile, error) {
+	c, err := newEmptyTempFile(dir)
+	if err != nil {
+		return nil, err
+	}
+	hash := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(c.File, hash), content); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	c.Sum = hash.Sum(nil)
+	return c, nil
+}
+
+func newEmptyTempFile(dir string) (*TempFile, error) {
 	file, err := os.CreateTemp(dir, "import-*")
 	if err != nil {
 		return nil, err
 	}
 	// A file without a name goes even if the process is killed. Windows refuses this, and Close does it there.
 	_ = os.Remove(file.Name())
-	c := &TempFile{File: file}
-	hash := sha256.New()
-	if _, err := io.Copy(io.MultiWriter(file, hash), content); err != nil {
-		return nil, errors.Join(err, c.Close())
-	}
-	c.Sum = hash.Sum(nil)
-	return c, nil
+	return &TempFile{File: file}, nil
 }
 
 // Close frees the disk.

@@ -65,11 +65,12 @@ func parseCount(text string) (int64, error) {
 	return int64(n), nil
 }
 
+// parseFlag also reads the words that spreadsheets in other languages save for TRUE and FALSE.
 func parseFlag(text string) (bool, error) {
 	switch strings.ToLower(text) {
-	case "true", "yes", "y", "t", "1", "on":
+	case "true", "yes", "y", "t", "1", "on", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar":
 		return true, nil
-	case "false", "no", "n", "f", "0", "off":
+	case "false", "no", "n", "f", "0", "off", "falsch", "faux", "falso", "onwaar":
 		return false, nil
 	}
 	return false, errNotFlag

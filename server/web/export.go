@@ -17,11 +17,7 @@ const (
 func (d *dashboard) export(r *request) error {
 	query := r.URL.Query()
 	format := cmp.Or(transfer.Format(query.Get("format")), transfer.CSV)
-	name := "links-" + r.Now.In(r.Zone).Format(time.DateOnly) + "." + string(format)
-	file := &download{w: r.w, name: name, contentType: csvType}
-	if format == transfer.JSONLines {
-		file.contentType = "application/jsonl"
-	}
+	file := newDownload(r.w, "links-"+r.Now.In(r.Zone).Format(time.DateOnly), format)
 	filter, err := filterOf(r.URL.RawQuery, r.Zone)
 	if err != nil {
 		return err
@@ -32,7 +28,7 @@ func (d *dashboard) export(r *request) error {
 	}
 	defer release()
 	r.liftTimeLimits()
-	options := transfer.ExportOptions{Format: format, Filter: filter, ForExcel: true}
+	options := transfer.ExportOptions{Format: format, Filter: filter, ForExcel: true, TempDir: d.TempDir}
 	_, err = transfer.Export(r.Context(), d.Links, r.Actor, file, options)
 	return d.finishDownload(r, file, err)
 }
@@ -55,6 +51,16 @@ type download struct {
 	w                 http.ResponseWriter
 	name, contentType string
 	begun             bool
+}
+
+// newDownload adds the format's extension to name.
+func newDownload(w http.ResponseWriter, name string, format transfer.Format) *download {
+	contentTypes := map[transfer.Format]string{
+		transfer.CSV:       csvType,
+		transfer.JSONLines: "application/jsonl",
+		transfer.XLSX:      "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+	}
+	return &download{w: w, name: name + "." + string(format), contentType: contentTypes[format]}
 }
 
 func (d *download) Write(p []byte) (int, error) {

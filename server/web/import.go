@@ -113,8 +113,12 @@ func (d *dashboard) sendImportResults(r *request, u *upload) error {
 	if r.Form.Get("imported") != u.fingerprint() {
 		return fault.Invalid("", "That is not the file that was imported. Import it first: nothing is made twice.")
 	}
-	file := &download{w: r.w, name: "short-links.csv", contentType: csvType}
 	options := u.options
+	options.ResultsFormat = transfer.CSV
+	if transfer.IsWorkbook(u) {
+		options.ResultsFormat = transfer.XLSX
+	}
+	file := newDownload(r.w, "short-links", options.ResultsFormat)
 	options.Results = file
 	options.ForExcel = true
 	err := d.importer().WriteResults(r.Context(), r.Actor, u, options)

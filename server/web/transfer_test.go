@@ -67,7 +67,7 @@ func TestImportAndExport(t *testing.T) {
 	if !strings.HasSuffix(empty.Header.Get("Content-Disposition"), `.jsonl"`) {
 		t.Errorf("an empty export is no file: %v", empty.Header)
 	}
-	b.get("/-/transfer/export?format=pdf").want(http.StatusUnprocessableEntity, "csv or jsonl")
+	b.get("/-/transfer/export?format=pdf").want(http.StatusUnprocessableEntity, "csv, xlsx or jsonl")
 }
 
 func TestAFileThatCannotBeRead(t *testing.T) {

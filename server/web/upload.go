@@ -66,6 +66,7 @@ func (d *dashboard) withUpload(h func(*request, *upload) error) handler {
 		if err != nil {
 			return err
 		}
+		u.options.TempDir = d.TempDir
 		return h(r, u)
 	}
 }

@@ -23,7 +23,7 @@ import (
 )
 
 type importCommand struct {
-	File      *os.File           `arg:""                                  help:"An export of Bitly, Shlink, YOURLS, Dub, Kutt, golink or Linkfold, or a table with a URL column. - is standard input."`
+	File      *os.File           `arg:""                                  help:"An export of Bitly, Shlink, YOURLS, Dub, Kutt, golink or Linkfold, or a CSV or .xlsx table with a URL column. - is standard input."`
 	User      string             `help:"Who owns the links, made if new. Without it admin, but Linkfold and golink exports keep theirs." placeholder:"NAME"`
 	Domain    string             `help:"Short domain for every link. Without it each link's own, if that is registered, or else the default."`
 	Update    bool               `help:"Edit the links that rows name by short URL or code, in the columns that the file has."`
@@ -33,7 +33,7 @@ type importCommand struct {
 	Yes       bool               `help:"In a terminal, do not ask before an import that changes links or loses something."`
 	DateOrder transfer.DateOrder `help:"How to read 01/02/2024: day-first or month-first."                                          placeholder:"ORDER"`
 	TimeZone  string             `default:"UTC" help:"Zone of times without an offset, such as Europe/Berlin. Those of Bitly, Kutt and YOURLS are always in UTC." placeholder:"ZONE"`
-	Results   string             `help:"Write the rows to this CSV file, each with its short link. - is standard output."           placeholder:"FILE"`
+	Results   string             `help:"Write the rows to this CSV or .xlsx file, each with its short link. - is standard output."           placeholder:"FILE"`
 
 	server.CoreConfig `embed:""`
 
@@ -115,12 +115,7 @@ func (c *importCommand) withInput(info os.FileInfo, work func(io.ReadSeeker) err
 		}
 		return work(io.NewSectionReader(c.File, start, info.Size()-start))
 	}
-	// In a container the data directory may be the only place to write. A command on MySQL need not have one.
-	dir := c.DataDir
-	if _, err := os.Stat(dir); err != nil {
-		dir = ""
-	}
-	file, err := transfer.NewTempFile(dir, c.File)
+	file, err := transfer.NewTempFile(tempDirOf(c.CoreConfig), c.File)
 	if err != nil {
 		return err
 	}
@@ -211,6 +206,8 @@ func (c *importCommand) importFile(
 	options.Update = c.Update
 	options.EachRow = c.EachRow
 	options.Tags = c.Tag
+	options.ResultsFormat = transfer.FormatOf(c.Results)
+	options.TempDir = tempDirOf(c.CoreConfig)
 	options.Progress = func(done, rows int) {
 		bar.ChangeMax(rows)
 		bar.Describe(humanize.Comma(int64(done)) + " rows")
