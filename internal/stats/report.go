@@ -26,7 +26,8 @@ type Report struct {
 	Destinations []NameCount
 	// TopLinks has the most clicked first, and none without clicks. Query.TopLinks asks for it.
 	TopLinks []LinkCount
-	// Previous covers the range of the same length just before, without top links. Query.Compare asks for it.
+	// Previous covers the range of the same length just before, without breakdowns or top links. Query.Compare asks
+	// for it.
 	Previous *Report
 }
 

@@ -21,9 +21,8 @@ type Store interface {
 	// all links together. The latest quarter hour of a link's row comes as a sum too, and may lie outside the range on
 	// a day that the range touches. Counts are valid only during the call. yield may return ErrDamaged.
 	LinkSums(ctx context.Context, keys []link.Key, r Range, yield func(click.Sum) error) error
-	// ScopeSums is LinkSums for each link in a scope, archived ones included. After each page of links it calls
-	// settle: those passed so far then have no more sums.
-	ScopeSums(ctx context.Context, scope Scope, r Range, yield func(click.Sum) error, settle func()) error
+	// ScopeSums is LinkSums for each link in a scope, archived ones included.
+	ScopeSums(ctx context.Context, scope Scope, r Range, to ScopeReceiver) error
 	// ClickTotals returns the counted visits of those of keys that have any.
 	ClickTotals(ctx context.Context, keys []link.Key) (map[link.Key]click.Total, error)
 	// Coverage says from when each figure is stored.
@@ -46,6 +45,14 @@ type Scope struct {
 	DomainID *int32
 	// MinClicks leaves out the links that had fewer clicks counted in their whole life.
 	MinClicks int64
+}
+
+// A ScopeReceiver takes the sums of a scope, a page of links at a time.
+type ScopeReceiver struct {
+	// AddLink takes a sum that is the only one of its link, and AddPart any other.
+	AddLink, AddPart func(click.Sum) error
+	// EndParts says that the links which have been given to AddPart have no more sums.
+	EndParts func()
 }
 
 const reportTimeout = 2 * time.Minute
@@ -130,7 +137,7 @@ func (s *Service) OfScope(ctx context.Context, actor account.Actor, filter Filte
 
 // comparison returns the query for Report.Previous.
 func comparison(q Query, r Report) Query {
-	q.Compare, q.TopLinks = false, 0
+	q.Compare, q.TopLinks, q.SeriesOnly = false, 0, true
 	return q.Before(r)
 }
 
@@ -221,14 +228,19 @@ func (s *Service) readScope(ctx context.Context, p *plan, scope Scope) (Report, 
 	)
 	release, err := gather(ctx, func(charge func(bytes int) error) error {
 		builder, top = newReportBuilder(p, click.ByDestination), newRanking(p.TopLinks)
-		return s.store.ScopeSums(ctx, scope, p.quarters, func(sum click.Sum) error {
-			clicks, err := builder.add(sum)
-			top.add(sum.Key, clicks)
-			if err != nil {
-				return err
+		adder := func(rank func(link.Key, int64)) func(click.Sum) error {
+			return func(sum click.Sum) error {
+				clicks, err := builder.add(sum)
+				if err != nil {
+					return err
+				}
+				rank(sum.Key, clicks)
+				return charge(builder.takeGrowth())
 			}
-			return charge(builder.takeGrowth())
-		}, top.settle)
+		}
+		return s.store.ScopeSums(ctx, scope, p.quarters, ScopeReceiver{
+			AddLink: adder(top.addLink), AddPart: adder(top.addPart), EndParts: top.endParts,
+		})
 	})
 	if err != nil {
 		return Report{}, ranking{}, err

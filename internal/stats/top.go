@@ -24,21 +24,28 @@ type ranking struct {
 
 func newRanking(size int) ranking { return ranking{size: size, pending: make(map[link.Key]int64)} }
 
-func (r *ranking) add(key link.Key, clicks int64) {
-	if r.size > 0 && clicks > 0 {
+// addLink ranks a link by all its clicks.
+func (r *ranking) addLink(key link.Key, clicks int64) {
+	if r.size == 0 || clicks < r.floor() {
+		return
+	}
+	total := click.Total{Link: key, Clicks: clicks}
+	place, _ := slices.BinarySearchFunc(r.top, total, compareRanks)
+	r.top = slices.Insert(r.top, place, total)
+	r.top = r.top[:min(len(r.top), r.size)]
+}
+
+// addPart notes some of a link's clicks.
+func (r *ranking) addPart(key link.Key, clicks int64) {
+	if r.size > 0 {
 		r.pending[key] += clicks
 	}
 }
 
-// settle ranks the links that have been added, none of which may be added again.
-func (r *ranking) settle() {
+// endParts ranks the links of addPart, none of which may be added again.
+func (r *ranking) endParts() {
 	for key, clicks := range r.pending {
-		if clicks >= r.floor() {
-			total := click.Total{Link: key, Clicks: clicks}
-			place, _ := slices.BinarySearchFunc(r.top, total, compareRanks)
-			r.top = slices.Insert(r.top, place, total)
-			r.top = r.top[:min(len(r.top), r.size)]
-		}
+		r.addLink(key, clicks)
 	}
 	clear(r.pending)
 }
@@ -71,9 +78,8 @@ func (s *Service) rankAllLinks(ctx context.Context, actor account.Actor, p plan)
 	}
 	first := newRanking(p.TopLinks)
 	for i, l := range likely.Links {
-		first.add(l.Key, reports[i].Clicks)
+		first.addLink(l.Key, reports[i].Clicks)
 	}
-	first.settle()
 	_, all, err := s.readScope(ctx, &p, Scope{MinClicks: first.floor()})
 	return all, err
 }

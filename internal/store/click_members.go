@@ -5,98 +5,69 @@ import (
 	"database/sql"
 	"hash/maphash"
 	"slices"
-	"strings"
 
 	"github.com/jmoiron/sqlx"
 
 	"linkfold/internal/link"
+	"linkfold/internal/stats"
 )
 
-// The members of a scope are the links with its owner and its tag. Its domain is part of a link's key, and so needs no
-// table of links.
-
-func (r *scopeReader) hasMembers() bool { return r.scope.OwnerID != 0 || r.scope.Tag != "" }
-
-// memberTables returns the tables that together list each member once.
-func (r *scopeReader) memberTables() []string {
-	if r.scope.Tag != "" {
-		return []string{tagTable}
-	}
-	return []string{liveTable, archiveTable}
+// A linkGroup is the links that match a condition in any of some tables, which the condition calls d.
+type linkGroup struct {
+	tables    []string
+	condition string
+	args      []any
+	// index ends the name of each table's index that finds the group's links, and then orders them by popularity.
+	index string
 }
 
-// memberCondition finds the members in one of memberTables, which is called d.
-func (r *scopeReader) memberCondition() (string, []any) {
-	var (
-		conditions []string
-		args       []any
-	)
-	if r.scope.OwnerID != 0 {
-		conditions, args = append(conditions, "d.owner_id = ?"), append(args, r.scope.OwnerID)
+// membersOf returns the links with a scope's owner and tag, or nil if it has neither. Its domain is part of a link's
+// key, and so needs no table of links.
+func membersOf(scope stats.Scope) *linkGroup {
+	// Naming both values of archived lets an index serve a condition on the popularity that follows it.
+	const hasTag = "d.tag = ? AND d.archived IN (0, 1)"
+	switch {
+	case scope.Tag != "" && scope.OwnerID != 0:
+		return &linkGroup{[]string{tagTable}, hasTag + " AND d.owner_id = ?", []any{scope.Tag, scope.OwnerID}, "owner_popular"}
+	case scope.Tag != "":
+		return &linkGroup{[]string{tagTable}, hasTag, []any{scope.Tag}, "popular"}
+	case scope.OwnerID != 0:
+		return ownedBy("=", scope.OwnerID)
 	}
-	if r.scope.Tag != "" {
-		// Naming both values lets the indexes serve a condition on the popularity that follows them.
-		conditions, args = append(conditions, "d.tag = ? AND d.archived IN (0, 1)"), append(args, r.scope.Tag)
-	}
-	return strings.Join(conditions, " AND "), args
+	return nil
 }
 
-// byPopularity names a member table as d, with the index that finds its members by their popularity.
-func (r *scopeReader) byPopularity(table string) string {
-	if r.scope.OwnerID != 0 {
-		return table + " d" + r.store.dialect.useIndex(table+"_owner_popular")
-	}
-	return table + " d" + r.store.dialect.useIndex(table+"_popular")
+// ownedBy returns the links whose owner's ID compares so with id.
+func ownedBy(operator string, id int64) *linkGroup {
+	return &linkGroup{[]string{liveTable, archiveTable}, "d.owner_id " + operator + " ?", []any{id}, "owner_popular"}
 }
 
-// isSmall reports whether the scope has members, and so few that they are best looked up.
-func (r *scopeReader) isSmall(ctx context.Context) (bool, error) {
-	if !r.hasMembers() {
-		return false, nil
-	}
-	condition, args := r.memberCondition()
-	for _, table := range r.memberTables() {
-		isLarge, err := selectOne[bool](ctx, r.conn, "SELECT 1 FROM "+r.byPopularity(table)+" WHERE "+condition+
-			" LIMIT 1 OFFSET ?", append(args, r.limits.lookedUpLinks)...)
-		if isLarge || err != nil {
-			return false, err
+// from is what follows FROM to read the group's links in one of its tables.
+func (g *linkGroup) from(c conn, table string) string {
+	return table + " d" + c.store.dialect.useIndex(table+"_"+g.index) + " WHERE " + g.condition
+}
+
+// haveAtMost reports whether no table has more than limit links of any of the groups.
+func haveAtMost(ctx context.Context, c conn, limit int, groups ...*linkGroup) (bool, error) {
+	for _, g := range groups {
+		for _, table := range g.tables {
+			hasMore, err := selectOne[bool](ctx, c, "SELECT 1 FROM "+g.from(c, table)+" LIMIT 1 OFFSET ?",
+				slices.Concat(g.args, []any{limit})...)
+			if hasMore || err != nil {
+				return false, err
+			}
 		}
 	}
 	return true, nil
 }
 
-// rankedMembers returns the members whose popularity shows that they have been clicked. Most links never are.
-func (r *scopeReader) rankedMembers(ctx context.Context) (keySet, error) {
-	set := keySet{seed: maphash.MakeSeed(), hashes: make(map[uint64]struct{})}
-	if !r.hasMembers() {
-		return set, nil
-	}
-	var (
-		code   sql.RawBytes
-		domain int64
-	)
-	condition, args := r.memberCondition()
-	for _, table := range r.memberTables() {
-		err := r.query(ctx, func(rows *sqlx.Rows) error {
-			err := rows.Scan(&code, &domain)
-			set.add(code, domain)
-			return err
-		}, "SELECT code, domain_id FROM "+r.byPopularity(table)+" WHERE "+condition+" AND popularity > 0", args...)
-		if err != nil {
-			return keySet{}, err
-		}
-	}
-	return set, nil
-}
-
-// membersAmong returns those of keys that are members.
-func (r *scopeReader) membersAmong(ctx context.Context, keys []link.Key) ([]link.Key, error) {
+// among returns those of keys that are in the group.
+func (g *linkGroup) among(ctx context.Context, c conn, keys []link.Key) ([]link.Key, error) {
 	var members []link.Key
-	condition, args := r.memberCondition()
-	for _, table := range r.memberTables() {
-		for isKey, keyArgs := range keyConditions(keys) {
-			found, err := selectRows[link.Key](ctx, r.conn,
-				table+" d"+r.store.dialect.usePrimaryKey()+" WHERE "+isKey+" AND "+condition, slices.Concat(keyArgs, args)...)
+	for _, table := range g.tables {
+		for isKey, args := range keyConditions(keys) {
+			from := table + " d" + c.store.dialect.usePrimaryKey() + " WHERE " + isKey + " AND " + g.condition
+			found, err := selectRows[link.Key](ctx, c, from, slices.Concat(args, g.args)...)
 			if err != nil {
 				return nil, err
 			}
@@ -113,8 +84,27 @@ type keySet struct {
 	hashes map[uint64]struct{}
 }
 
-func (s keySet) add(code []byte, domainID int64) {
-	s.hashes[maphash.Bytes(s.seed, code)+uint64(domainID)] = struct{}{}
+// readKeySet returns the links of the groups that have at least some popularity.
+func readKeySet(ctx context.Context, c conn, popularity int, groups ...*linkGroup) (keySet, error) {
+	set := keySet{seed: maphash.MakeSeed(), hashes: make(map[uint64]struct{})}
+	var (
+		code     sql.RawBytes
+		domainID int64
+	)
+	add := func(rows *sqlx.Rows) error {
+		err := rows.Scan(&code, &domainID)
+		set.hashes[maphash.Bytes(set.seed, code)+uint64(domainID)] = struct{}{}
+		return err
+	}
+	for _, g := range groups {
+		for _, table := range g.tables {
+			query := "SELECT code, domain_id FROM " + g.from(c, table) + " AND popularity >= ?"
+			if err := c.query(ctx, add, query, slices.Concat(g.args, []any{popularity})...); err != nil {
+				return keySet{}, err
+			}
+		}
+	}
+	return set, nil
 }
 
 func (s keySet) has(key link.Key) bool {

@@ -15,13 +15,17 @@ import (
 
 // sweepLimits divide the work on a scope.
 //
-// Looking a link up in click_totals takes about six times as long as passing its row in key order. So the links of a
-// small scope are looked up, and for any other scope a report sweeps the table and keeps the rows that belong to it.
+// Looking a link up in click_totals takes several times as long as passing its row in key order, and most links have no
+// row. So the links of a small scope are looked up. For any other, a report sweeps the table and keeps the rows that
+// belong to the scope.
 type sweepLimits struct {
-	// lookedUpLinks is the most links of a small scope.
-	lookedUpLinks int
+	// few is the most links that are looked up, or that are listed to be left out of a sweep. Counting takes time too,
+	// so there are several limits, to be tried in turn.
+	few []int
 	// pageRows is the size of a page of the sweep, and so bounds the keys that a report holds.
 	pageRows int
+	// passedSums is how many rows of click_sums can be passed in key order in the time of one look-up there.
+	passedSums int
 }
 
 // keysPerScopeQuery stays under the length at which MariaDB turns an IN list into a join, which reads no ranges.
@@ -30,12 +34,15 @@ const keysPerScopeQuery = 500
 // A scopeReader reads the sums of a scope's links from one snapshot.
 type scopeReader struct {
 	conn
-	limits sweepLimits
-	scope  stats.Scope
-	within stats.Range
-	yield  func(click.Sum) error
+	limits  sweepLimits
+	scope   stats.Scope
+	members *linkGroup
+	within  stats.Range
+	to      stats.ScopeReceiver
 	// withSums lists the links whose rows of click_totals have been passed on, but not yet those of click_sums.
 	withSums []link.Key
+	// undecided lists the links of a page that may be members.
+	undecided []link.Key
 }
 
 // A scopeRow is what a report reads of click_totals.
@@ -48,26 +55,19 @@ type scopeRow struct {
 }
 
 // ScopeSums implements stats.Store.
-func (s *Store) ScopeSums(
-	ctx context.Context, scope stats.Scope, r stats.Range, yield func(click.Sum) error, settle func(),
-) error {
-	return s.scopeSums(ctx, sweepLimits{lookedUpLinks: 30_000, pageRows: 10_000}, scope, r, yield, settle)
+func (s *Store) ScopeSums(ctx context.Context, scope stats.Scope, r stats.Range, to stats.ScopeReceiver) error {
+	return s.scopeSums(ctx, sweepLimits{few: []int{10_000, 120_000}, pageRows: 10_000, passedSums: 8}, scope, r, to)
 }
 
 func (s *Store) scopeSums(
-	ctx context.Context, limits sweepLimits, scope stats.Scope, r stats.Range, yield func(click.Sum) error, settle func(),
+	ctx context.Context, limits sweepLimits, scope stats.Scope, r stats.Range, to stats.ScopeReceiver,
 ) error {
-	return s.inSnapshot(ctx, func(ctx context.Context, c conn) error {
-		reader := &scopeReader{conn: c, limits: limits, scope: scope, within: r, yield: s.forReport(ctx, yield)}
-		small, err := reader.isSmall(ctx)
-		if err != nil {
-			return err
-		}
-		if !small {
-			return reader.sweep(ctx, settle)
-		}
-		defer settle()
-		return reader.lookUp(ctx)
+	to.AddLink, to.AddPart = s.forReport(ctx, to.AddLink), s.forReport(ctx, to.AddPart)
+	return readAhead(ctx, to, func(ctx context.Context, to stats.ScopeReceiver) error {
+		return s.inSnapshot(ctx, func(ctx context.Context, c conn) error {
+			reader := &scopeReader{conn: c, limits: limits, scope: scope, members: membersOf(scope), within: r, to: to}
+			return reader.read(ctx)
+		})
 	})
 }
 
@@ -85,14 +85,38 @@ func (s *Store) inSnapshot(ctx context.Context, read func(context.Context, conn)
 	})
 }
 
-// lookUp reads a scope by joining its links to click_totals.
+// read chooses the quickest way to tell the scope's links from the others.
+func (r *scopeReader) read(ctx context.Context) error {
+	if r.members == nil {
+		return r.sweep(ctx, r.take)
+	}
+	others := []*linkGroup{ownedBy("<", r.scope.OwnerID), ownedBy(">", r.scope.OwnerID)}
+	for _, limit := range r.limits.few {
+		switch isSmall, err := haveAtMost(ctx, r.conn, limit, r.members); {
+		case err != nil:
+			return err
+		case isSmall:
+			return r.lookUp(ctx)
+		case r.scope.Tag != "":
+			continue
+		}
+		switch ownsMost, err := haveAtMost(ctx, r.conn, limit, others...); {
+		case err != nil:
+			return err
+		case ownsMost:
+			return r.sweepWithout(ctx, others)
+		}
+	}
+	return r.sweepMembers(ctx)
+}
+
+// lookUp joins the members to click_totals.
 func (r *scopeReader) lookUp(ctx context.Context) error {
-	members, memberArgs := r.memberCondition()
 	visited, visitedArgs := r.visitedCondition()
-	for _, table := range r.memberTables() {
+	for _, table := range r.members.tables {
 		err := r.eachScopeRow(ctx, r.take, table+" d"+r.store.dialect.joinInOrder()+
-			"click_totals t ON t.code = d.code AND t.domain_id = d.domain_id WHERE "+members+" AND "+visited,
-			slices.Concat(memberArgs, visitedArgs)...)
+			"click_totals t ON t.code = d.code AND t.domain_id = d.domain_id WHERE "+r.members.condition+" AND "+visited,
+			slices.Concat(r.members.args, visitedArgs)...)
 		if err != nil {
 			return err
 		}
@@ -100,54 +124,71 @@ func (r *scopeReader) lookUp(ctx context.Context) error {
 	return r.readSums(ctx)
 }
 
-// sweep reads a scope by going through click_totals.
-func (r *scopeReader) sweep(ctx context.Context, settle func()) error {
-	ranked, err := r.rankedMembers(ctx)
+// sweepWithout takes the rows of all links but those of some groups.
+func (r *scopeReader) sweepWithout(ctx context.Context, groups []*linkGroup) error {
+	excluded, err := readKeySet(ctx, r.conn, 0, groups...)
 	if err != nil {
 		return err
 	}
+	return r.sweep(ctx, func(row *scopeRow) error {
+		if excluded.has(row.Key) {
+			return nil
+		}
+		return r.take(row)
+	})
+}
+
+// sweepMembers takes the rows of the members. It lists only those whose popularity shows that they have been clicked,
+// and asks again about the few links whose popularity does not tell.
+func (r *scopeReader) sweepMembers(ctx context.Context) error {
+	ranked, err := readKeySet(ctx, r.conn, 1, r.members)
+	if err != nil {
+		return err
+	}
+	return r.sweep(ctx, func(row *scopeRow) error {
+		if ranked.has(row.Key) {
+			return r.take(row)
+		}
+		if row.unranked {
+			r.undecided = append(r.undecided, row.Key)
+		}
+		return nil
+	})
+}
+
+// sweep passes the rows of click_totals to visit, and finishes the links of each page before the next.
+func (r *scopeReader) sweep(ctx context.Context, visit func(*scopeRow) error) error {
+	visited, visitedArgs := r.visitedCondition()
 	// The zero Key is the last of the rows of all links together, which sort first.
-	for after, more := (link.Key{}), true; more; settle() {
-		after, more, err = r.sweepPage(ctx, ranked, after)
+	var last link.Key
+	for rows := r.limits.pageRows; rows == r.limits.pageRows; {
+		rows = 0
+		follows, args := r.store.dialect.after([]string{"code", "domain_id"}, ">", []any{last.Code, last.DomainID})
+		err := r.eachScopeRow(ctx, func(row *scopeRow) error {
+			rows++
+			last = row.Key
+			return visit(row)
+		}, "click_totals t"+r.store.dialect.usePrimaryKey()+" WHERE "+follows+" AND "+visited+
+			" ORDER BY code, domain_id LIMIT ?", slices.Concat(args, visitedArgs, []any{r.limits.pageRows})...)
 		if err != nil {
+			return err
+		}
+		if err := r.takeUndecided(ctx); err != nil {
+			return err
+		}
+		if err := r.readSums(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// sweepPage reads the page of click_totals that follows a key, and returns its last key.
-func (r *scopeReader) sweepPage(ctx context.Context, ranked keySet, after link.Key) (link.Key, bool, error) {
-	var (
-		rows      int
-		undecided []link.Key
-	)
-	follows, args := r.store.dialect.after([]string{"code", "domain_id"}, ">", []any{after.Code, after.DomainID})
-	visited, visitedArgs := r.visitedCondition()
-	err := r.eachScopeRow(ctx, func(row *scopeRow) error {
-		rows, after = rows+1, row.Key
-		if !r.hasMembers() || ranked.has(row.Key) {
-			return r.take(row)
-		}
-		if row.unranked {
-			undecided = append(undecided, row.Key)
-		}
-		return nil
-	}, "click_totals t"+r.store.dialect.usePrimaryKey()+" WHERE "+follows+" AND "+visited+
-		" ORDER BY code, domain_id LIMIT ?", slices.Concat(args, visitedArgs, []any{r.limits.pageRows})...)
-	if err != nil {
-		return after, false, err
-	}
-	if err := r.takeMembersAmong(ctx, undecided); err != nil {
-		return after, false, err
-	}
-	return after, rows == r.limits.pageRows, r.readSums(ctx)
-}
-
-// takeMembersAmong takes the rows of those of keys that are in the scope.
-func (r *scopeReader) takeMembersAmong(ctx context.Context, keys []link.Key) error {
+// takeUndecided takes the rows of those undecided links that are members.
+func (r *scopeReader) takeUndecided(ctx context.Context) error {
+	keys := r.undecided
+	r.undecided = nil
 	for chunk := range slices.Chunk(keys, keysPerScopeQuery) {
-		members, err := r.membersAmong(ctx, chunk)
+		members, err := r.members.among(ctx, r.conn, chunk)
 		if err != nil {
 			return err
 		}
@@ -195,44 +236,87 @@ func (r *scopeReader) eachScopeRow(ctx context.Context, visit func(*scopeRow) er
 
 // take passes on the latest quarter hour of a link in the scope, and notes whether it has more.
 func (r *scopeReader) take(row *scopeRow) error {
+	add := r.to.AddLink
 	if row.hasSums {
 		r.withSums = append(r.withSums, row.Key)
+		add = r.to.AddPart
 	}
 	if _, endDay := r.within.Days(); row.Quarter >= endDay {
 		return nil
 	}
-	return r.yield(row.Sum)
+	return add(row.Sum)
 }
 
-// readSums passes on the sums of the links that have been taken. It reads their days first, and quarter hours only of
-// those links that were visited on a day at an end of the range.
+// readSums finishes the links that have been taken. It reads their days first, and quarter hours only of those links
+// that were visited on a day at an end of the range.
 func (r *scopeReader) readSums(ctx context.Context) error {
 	firstDay, endDay := r.within.Days()
 	var atEnds []link.Key
 	err := r.readRuns(ctx, r.withSums, []sumRun{{click.DaySpan, firstDay, endDay}}, func(day click.Sum) error {
-		isAtEnd := day.Quarter < r.within.FirstDay || day.Quarter >= r.within.EndDay
-		if isAtEnd {
+		if day.Quarter < r.within.FirstDay || day.Quarter >= r.within.EndDay {
 			atEnds = append(atEnds, day.Key)
 		}
-		return r.yield(day)
+		return r.to.AddPart(day)
 	})
 	if err != nil {
 		return err
 	}
 	r.withSums = r.withSums[:0]
-	return r.readRuns(ctx, atEnds, endRuns(r.within), r.yield)
+	if err := r.readRuns(ctx, atEnds, endRuns(r.within), r.to.AddPart); err != nil {
+		return err
+	}
+	r.to.EndParts()
+	return nil
 }
 
-// readRuns names the links by key, because MySQL cannot read a range of a joined table and would go through every sum
-// that a link ever had. It reads each link once, and may reorder keys.
+// readRuns reads the sums of each link once, and may reorder keys. It uses no join, because MySQL cannot read a range of
+// a joined table and would go through every sum that a link ever had.
 func (r *scopeReader) readRuns(ctx context.Context, keys []link.Key, runs []sumRun, yield func(click.Sum) error) error {
-	slices.SortFunc(keys, click.CompareKeys) // neighbours share pages
+	slices.SortFunc(keys, click.CompareKeys)
+	dense := true
 	for chunk := range slices.Chunk(slices.Compact(keys), keysPerScopeQuery) {
-		for condition, keyArgs := range keyConditions(chunk) {
-			queries, args := selectRuns(runs, condition, keyArgs)
-			if err := r.eachStoredSum(ctx, yield, strings.Join(queries, " UNION ALL "), args...); err != nil {
-				return err
-			}
+		var err error
+		if dense {
+			dense, err = r.readDenseRuns(ctx, chunk, runs, yield)
+		}
+		if err == nil && !dense {
+			err = r.readRunsByKey(ctx, chunk, runs, yield)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readDenseRuns passes all the sums from the first of some sorted keys to the last, and keeps those of the keys. If that
+// would be too many, it reads none and reports false.
+func (r *scopeReader) readDenseRuns(
+	ctx context.Context, keys []link.Key, runs []sumRun, yield func(click.Sum) error,
+) (bool, error) {
+	const between = "code >= ? AND code <= ?"
+	first, last := keys[0].Code, keys[len(keys)-1].Code
+	tooMany, err := selectOne[bool](ctx, r.conn, "SELECT 1 FROM click_sums WHERE "+between+" LIMIT 1 OFFSET ?",
+		first, last, r.limits.passedSums*len(keys)/len(runs))
+	if tooMany || err != nil {
+		return false, err
+	}
+	queries, args := selectRuns(runs, between, []any{first, last})
+	return true, r.eachStoredSum(ctx, func(sum click.Sum) error {
+		if _, wanted := slices.BinarySearchFunc(keys, sum.Key, click.CompareKeys); !wanted {
+			return nil
+		}
+		return yield(sum)
+	}, strings.Join(queries, " UNION ALL "), args...)
+}
+
+func (r *scopeReader) readRunsByKey(
+	ctx context.Context, keys []link.Key, runs []sumRun, yield func(click.Sum) error,
+) error {
+	for condition, keyArgs := range keyConditions(keys) {
+		queries, args := selectRuns(runs, condition, keyArgs)
+		if err := r.eachStoredSum(ctx, yield, strings.Join(queries, " UNION ALL "), args...); err != nil {
+			return err
 		}
 	}
 	return nil

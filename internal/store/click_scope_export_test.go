@@ -3,16 +3,17 @@ package store
 import (
 	"context"
 
-	"linkfold/internal/click"
 	"linkfold/internal/stats"
 )
 
-// Sweeping is a Store that takes every scope for a large one, and sweeps in short pages.
-type Sweeping struct{ *Store }
+// Sweeping is a Store that sweeps in short pages.
+type Sweeping struct {
+	*Store
+	// Few is the most links that it looks up, or lists to leave them out. Unless it is 0, sums are swept too.
+	Few int
+}
 
 // ScopeSums implements stats.Store.
-func (s Sweeping) ScopeSums(
-	ctx context.Context, scope stats.Scope, r stats.Range, yield func(click.Sum) error, settle func(),
-) error {
-	return s.scopeSums(ctx, sweepLimits{pageRows: 7}, scope, r, yield, settle)
+func (s Sweeping) ScopeSums(ctx context.Context, scope stats.Scope, r stats.Range, to stats.ScopeReceiver) error {
+	return s.scopeSums(ctx, sweepLimits{few: []int{s.Few}, pageRows: 7, passedSums: 1000 * s.Few}, scope, r, to)
 }

@@ -38,9 +38,10 @@ func newCampaign(t *testing.T) *campaign {
 	c.member = c.NewActor("member", account.Member)
 	expect.Value(c.Domains.Add(t.Context(), c.Admin, "second.example", domain.Patch{}))
 	for i := range 40 {
-		c.links = append(c.links, c.Create([]account.Actor{c.Admin, c.member}[i%2], link.Draft{
-			URL: "https://example.com/", Alias: fmt.Sprint("link", i/2, "x", i%2), Tags: [][]string{nil, {"a"}, {"a", "b"}}[i%3],
-			Domain: []string{"", "second.example"}[i%5%2],
+		owner := []account.Actor{c.member, c.member, c.Admin, c.member}[i%4]
+		c.links = append(c.links, c.Create(owner, link.Draft{
+			URL: "https://example.com/", Alias: fmt.Sprint("link", i/2), Tags: [][]string{nil, {"a"}, {"a", "b"}}[i%3],
+			Domain: []string{"", "second.example"}[i%2],
 		}))
 	}
 	for range 12 {
@@ -53,8 +54,12 @@ func newCampaign(t *testing.T) *campaign {
 	return c
 }
 
-// visit has link 0 get enough visits to be packed, and gives every seventh link only bots.
+// visit has link 0 get enough visits to be packed, and gives every seventh link only bots. The last links get so few
+// that their sums lie close together.
 func (c *campaign) visit(i int) {
+	if i >= 25 && c.random.IntN(8) > 0 {
+		i = 0
+	}
 	if c.random.IntN(3) == 0 {
 		i = 0
 	}
@@ -145,10 +150,14 @@ func (c *campaign) matches(filter stats.Filter, key link.Key) bool {
 	})
 }
 
-// check compares every mix of filters, both as a small scope and as a large one.
+// check compares every mix of filters, in each way that a scope can be read.
 func (c *campaign) check(t *testing.T, when string) {
 	t.Helper()
-	sweeping := stats.NewService(store.Sweeping{Store: c.Store}, c.Links, c.Clock.Now, slog.Default())
+	services := map[string]*stats.Service{"looking up": c.Stats}
+	// The member owns 30 links, and the admin 10.
+	for how, few := range map[string]int{"sweeping for members": 0, "sweeping without others": 12} {
+		services[how] = stats.NewService(store.Sweeping{Store: c.Store, Few: few}, c.Links, c.Clock.Now, slog.Default())
+	}
 	for mix := range 8 {
 		filter := stats.Filter{
 			OwnerID: []int64{0, c.member.User.ID}[mix&1], Tag: []string{"", "a"}[mix>>1&1],
@@ -157,9 +166,9 @@ func (c *campaign) check(t *testing.T, when string) {
 		from := c.Clock.Now().Add(-time.Duration(1+c.random.IntN(300)) * 15 * time.Minute)
 		for _, to := range []time.Time{{}, from.Add(3 * time.Hour), from.Add(40 * time.Hour)} {
 			q := stats.Query{From: from, To: to, TimeZone: "Asia/Kolkata", TopLinks: 5, Compare: true}
-			for _, service := range []*stats.Service{c.Stats, sweeping} {
+			for how, service := range services {
 				r := expect.Value(service.OfScope(t.Context(), c.Admin, filter, q))
-				what := fmt.Sprintf("%s: %+v from %v to %v, sweeping %t", when, filter, from, to, service == sweeping)
+				what := fmt.Sprintf("%s: %+v from %v to %v, %s", when, filter, from, to, how)
 				expect.Equal(t, what, figuresOf(r), c.count(filter, r, q.TopLinks))
 				expect.Equal(t, what+", before", figuresOf(*r.Previous), c.count(filter, *r.Previous, 0))
 				before := c.count(filter, *r.Previous, len(c.links)).Top
