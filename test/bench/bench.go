@@ -38,7 +38,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, b.server.close(), os.RemoveAll(b.dir)) }()
 
-	withOwnLinks := []string{"overload", "fastpath", "paths"}
+	withOwnLinks := []string{"reports", "overload", "fastpath", "paths"}
 	needsLinks := slices.ContainsFunc(b.Rows, func(row string) bool { return !slices.Contains(withOwnLinks, row) })
 	for _, step := range []struct {
 		name   string
@@ -58,6 +58,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 		{"cold", b.wants("cold"), b.cold},
 		{"overall", b.wants("overall"), b.overall},
 		{"bulk", b.wants("bulk"), b.bulk},
+		{"reports", b.wants("reports"), b.reports},
 		{"create", b.wants("create"), b.create},
 		{"archive", b.wants("archive"), b.archive},
 		{"features", b.wants("features"), b.features},

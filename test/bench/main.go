@@ -57,7 +57,7 @@ func main() {
 	var o options
 	cli := kong.Parse(&o, kong.Name("bench"), kong.Description("Measure Linkfold beside nginx."),
 		kong.Vars{
-			"rows":   "uniform,zipf,fastpath,paths,stats,batch,pages,search,cold,overall,bulk,create,archive,features," +
+			"rows": "uniform,zipf,fastpath,paths,stats,batch,pages,search,cold,overall,reports,bulk,create,archive,features," +
 				"overload",
 			"floods": strings.Join(floodNames(), ","),
 		})

@@ -27,6 +27,7 @@ const (
 type statsAnswer struct {
 	Clicks                                                   int
 	Series, Referrers, Browsers, Systems, Devices, Countries []struct{ Clicks int }
+	TopLinks                                                 []struct{ Clicks int }
 }
 
 func (s statsAnswer) check(want int) error {
@@ -123,37 +124,58 @@ func (b *bench) recordHistory(ctx context.Context, code string, clicks int) erro
 	return nil
 }
 
-// overall times the statistics of many links, as the earlier rows have left them. Each is asked once,
-// since a slow answer is cached.
-func (b *bench) overall(ctx context.Context) error {
+// A scope is the links of a report: its argument in the API, and the same as a condition on click_totals.
+type scope struct{ name, argument, condition string }
+
+func (b *bench) scopes(ctx context.Context) ([]scope, error) {
 	viewer, err := ask[struct{ Viewer struct{ ID string } }](ctx, b.server, b.server.key, "{ viewer { id } }", struct{}{})
-	if err != nil {
-		return err
-	}
-	const tagged = " AND code IN (SELECT code FROM link_tags)"
-	for _, scope := range []struct{ name, argument, condition string }{
-		{"all links", "", ""},
+	return []scope{
 		{"one user who owns them all", fmt.Sprintf(", ownerId: %q", viewer.Viewer.ID), ""},
-		{"a tag", fmt.Sprintf(", tag: %q", tag), tagged},
-	} {
-		clicks, err := b.server.number(ctx, storedClicks+scope.condition)
-		if err != nil {
-			return err
-		}
-		links, err := b.server.number(ctx, "SELECT COUNT(*) FROM click_totals WHERE code <> ''"+scope.condition)
-		if err != nil {
-			return err
-		}
-		start := time.Now()
-		data, err := ask[struct{ Stats statsAnswer }](ctx, b.server, b.server.key,
-			"query($from: Time) { stats("+statsArguments+scope.argument+") {"+statsFields+"} }",
-			map[string]string{"from": statsFrom()})
-		took := time.Since(start)
-		if err := errors.Join(err, data.Stats.check(clicks)); err != nil {
-			return err
-		}
-		b.report(fmt.Sprintf("statistics of %s, at %s links", scope.name, count(len(b.codes))),
-			fmt.Sprintf("%s for %s clicks on %s links", millis(took), count(clicks), count(links)), goal{})
+		{"all links", "", ""},
+		{"a tag on a tenth", fmt.Sprintf(", tag: %q", tag), " AND code IN (SELECT code FROM link_tags)"},
+	}, err
+}
+
+// timeScope checks each answer against the tables.
+func (b *bench) timeScope(ctx context.Context, of scope, fields string) (r reportTime, err error) {
+	r.scope = of.name
+	r.clicks, err = b.server.number(ctx, storedClicks+of.condition)
+	if err != nil {
+		return r, err
 	}
-	return nil
+	r.links, err = b.server.number(ctx, "SELECT COUNT(*) FROM click_totals WHERE code <> ''"+of.condition)
+	if err != nil {
+		return r, err
+	}
+	most, err := b.server.number(ctx, "SELECT COALESCE(MAX(clicks), 0) FROM click_totals WHERE code <> ''"+of.condition)
+	if err != nil {
+		return r, err
+	}
+	query := "query($from: Time) { stats(" + statsArguments + of.argument + ") {" + fields + "} }"
+	times := make([]time.Duration, 5)
+	for i := range times {
+		// No two ranges are the same, since the first release would repeat a slow answer.
+		start := time.Now()
+		from := start.AddDate(0, 0, -statsDays).Add(-time.Duration(i+1) * time.Hour)
+		data, err := ask[struct{ Stats statsAnswer }](ctx, b.server, b.server.key, query, map[string]time.Time{"from": from})
+		times[i] = time.Since(start)
+		if err := errors.Join(err, data.Stats.check(r.clicks)); err != nil {
+			return r, err
+		}
+		if top := data.Stats.TopLinks; len(top) > 0 && top[0].Clicks != most {
+			return r, fmt.Errorf("the top link of %s has %d clicks, not %d", of.name, top[0].Clicks, most)
+		}
+	}
+	r.took = median(times)
+	return r, nil
+}
+
+// overall times the reports on many links, as the earlier rows have left them.
+func (b *bench) overall(ctx context.Context) error {
+	times, err := b.timeScopes(ctx, reportFields)
+	for _, r := range times {
+		b.report(fmt.Sprintf("a report on %s, at %s links", r.scope, count(len(b.codes))),
+			fmt.Sprintf("%s for %s clicks on %s links", millis(r.took), count(r.clicks), count(r.links)), goal{})
+	}
+	return err
 }
