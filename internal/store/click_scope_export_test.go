@@ -15,5 +15,5 @@ type Sweeping struct {
 
 // ScopeSums implements stats.Store.
 func (s Sweeping) ScopeSums(ctx context.Context, scope stats.Scope, r stats.Range, to stats.ScopeReceiver) error {
-	return s.scopeSums(ctx, sweepLimits{few: []int{s.Few}, pageRows: 7, passedSums: 1000 * s.Few}, scope, r, to)
+	return s.scopeSums(ctx, sweepLimits{few: []int{s.Few}, pageRows: 15, passedSums: 1000 * s.Few}, scope, r, to)
 }

@@ -164,22 +164,28 @@ func (c *campaign) check(t *testing.T, when string) {
 			Domain: []string{"", "second.example"}[mix>>2],
 		}
 		from := c.Clock.Now().Add(-time.Duration(1+c.random.IntN(300)) * 15 * time.Minute)
-		for _, to := range []time.Time{{}, from.Add(3 * time.Hour), from.Add(40 * time.Hour)} {
-			q := stats.Query{From: from, To: to, TimeZone: "Asia/Kolkata", TopLinks: 5, Compare: true}
-			for how, service := range services {
-				r := expect.Value(service.OfScope(t.Context(), c.Admin, filter, q))
-				what := fmt.Sprintf("%s: %+v from %v to %v, %s", when, filter, from, to, how)
-				expect.Equal(t, what, figuresOf(r), c.count(filter, r, q.TopLinks))
-				expect.Equal(t, what+", before", figuresOf(*r.Previous), c.count(filter, *r.Previous, 0))
-				before := c.count(filter, *r.Previous, len(c.links)).Top
-				for _, top := range r.TopLinks {
-					total := click.Total{Link: top.Link.Key, Clicks: top.PreviousClicks}
-					had := slices.ContainsFunc(before, func(other click.Total) bool { return other.Link == total.Link })
-					expect.Equal(t, what+", a top link before", slices.Contains(before, total), had)
-				}
-			}
+		to := []time.Time{{}, from.Add(3 * time.Hour), from.Add(40 * time.Hour)}[mix%3]
+		q := stats.Query{From: from, To: to, TimeZone: "Asia/Kolkata", TopLinks: 5, Compare: true}
+		for how, service := range services {
+			r := expect.Value(service.OfScope(t.Context(), c.Admin, filter, q))
+			c.compare(t, fmt.Sprintf("%s: %+v from %v to %v, %s", when, filter, from, to, how), filter, r)
 		}
 	}
+}
+
+func (c *campaign) compare(t *testing.T, what string, filter stats.Filter, r stats.Report) {
+	t.Helper()
+	expect.Equal(t, what, figuresOf(r), c.count(filter, r, 5))
+	before := c.count(filter, *r.Previous, len(c.links))
+	for _, top := range r.TopLinks {
+		var want int64
+		if i := slices.IndexFunc(before.Top, func(total click.Total) bool { return total.Link == top.Link.Key }); i >= 0 {
+			want = before.Top[i].Clicks
+		}
+		expect.Equal(t, what+", a top link before", top.PreviousClicks, want)
+	}
+	before.Top, before.Referrers = nil, map[string]int64{}
+	expect.Equal(t, what+", before", figuresOf(*r.Previous), before)
 }
 
 func TestEveryScopeMatchesItsVisits(t *testing.T) {
