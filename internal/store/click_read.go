@@ -40,7 +40,8 @@ func (c conn) eachStoredSum(ctx context.Context, yield func(click.Sum) error, qu
 
 // eachSum is eachStoredSum with each sum checked.
 func (c conn) eachSum(ctx context.Context, yield func(click.Sum) error, query string, args ...any) error {
-	return c.eachStoredSum(ctx, func(sum click.Sum) error { return yield(c.store.checkedSum(ctx, sum)) }, query, args...)
+	checked := func(sum click.Sum) error { return yield(c.store.checkedSum(ctx, sum)) }
+	return c.eachStoredSum(ctx, checked, query, args...)
 }
 
 const damagedTally = "a stored tally is damaged: its clicks count only in the link's total"
