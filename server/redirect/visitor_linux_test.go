@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/netip"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -33,7 +34,7 @@ type crowd struct {
 }
 
 const (
-	visitsPerRound = 250_000
+	visitsPerRound = 80_000
 	connections    = 64
 	// everyone makes nearly every visit that of a new person, which costs the most.
 	everyone = 1_000_000_000
@@ -41,22 +42,20 @@ const (
 
 // BenchmarkVisitors reports the server's processor time for a redirect, from the socket to the database, with visitors
 // counted and not. A request with no address is counted in every other way. Each of b.N rounds measures both in turn,
-// so run it with -benchtime 5x.
+// and the medians are reported, so run it with -benchtime 15x.
 func BenchmarkVisitors(b *testing.B) {
 	for _, c := range []crowd{{1, everyone}, {1000, 50}, {1000, everyone}, {30_000, 1}, {30_000, everyone}} {
 		b.Run(fmt.Sprintf("links=%d/people=%d", c.links, c.peoplePerLink), func(b *testing.B) {
 			sites := [2]*visitedSite{newVisitedSite(b, c, false), newVisitedSite(b, c, true)}
-			var spent [2]time.Duration
+			var without, more []float64
 			for b.Loop() {
-				for i, site := range sites {
-					spent[i] += site.round(b)
-				}
+				plain, counted := sites[0].round(b), sites[1].round(b)
+				without = append(without, float64(plain)/visitsPerRound)
+				more = append(more, 100*float64(counted-plain)/float64(plain))
 			}
-			visits := float64(b.N * visitsPerRound)
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(float64(spent[0])/visits, "cpu-ns-without")
-			b.ReportMetric(float64(spent[1])/visits, "cpu-ns-with")
-			b.ReportMetric(100*(float64(spent[1])/float64(spent[0])-1), "%more")
+			b.ReportMetric(slices.Sorted(slices.Values(without))[b.N/2], "cpu-ns-without")
+			b.ReportMetric(slices.Sorted(slices.Values(more))[b.N/2], "%more-with")
 		})
 	}
 }
