@@ -1,0 +1,25 @@
+-- The reports that are sent to Slack every week or month. digest.Digest describes the columns.
+CREATE TABLE slack_digests (
+    id                VARBINARY(32) NOT NULL,
+    revision          BIGINT NOT NULL,
+    maker             VARBINARY(64) NOT NULL,
+    maker_team        VARBINARY(64) NOT NULL,
+    recipient         VARBINARY(64) NOT NULL,
+    link_id           VARBINARY(600) NOT NULL,
+    everyone          BOOLEAN NOT NULL,
+    owner_id          BIGINT NOT NULL,
+    tag               VARBINARY(600) NOT NULL,
+    domain_name       VARBINARY(300) NOT NULL,
+    cadence           VARBINARY(16) NOT NULL,
+    on_day            INT NOT NULL,
+    at_minute         INT NOT NULL,
+    time_zone         VARBINARY(64) NOT NULL,
+    follows_recipient BOOLEAN NOT NULL,
+    due_at            BIGINT NOT NULL,
+    try_at            BIGINT NOT NULL,
+    problem           VARBINARY(255) NOT NULL,
+    PRIMARY KEY (id),
+    KEY slack_digests_try (try_at),
+    KEY slack_digests_maker (maker),
+    KEY slack_digests_recipient (recipient)
+) ENGINE = InnoDB;
