@@ -12,6 +12,7 @@ import (
 	"linkfold/bot/transport"
 	"linkfold/internal/account"
 	"linkfold/internal/budget"
+	"linkfold/internal/digest"
 	"linkfold/internal/domain"
 	"linkfold/internal/link"
 	"linkfold/internal/memory"
@@ -21,6 +22,10 @@ import (
 
 // Store is what the bot keeps in the database, so that all nodes act as one.
 type Store interface {
+	digest.Store
+	UserByID(ctx context.Context, id int64) (*account.User, error)
+	UserByName(ctx context.Context, name string) (*account.User, error)
+	UserByIdentity(ctx context.Context, identity account.Identity) (*account.User, error)
 	IdentitiesOf(ctx context.Context, userID int64) ([]account.Identity, error)
 	ClaimSlackEvent(ctx context.Context, id string, now time.Time) (bool, error)
 	DueReminders(ctx context.Context, window link.ReminderWindow, limit int) ([]link.Reminder, error)
@@ -54,12 +59,13 @@ type Options struct {
 type Bot struct {
 	Options
 	profiles memory.Cache[string, profile]
+	digests  *digest.Service
 }
 
 // New returns a Bot. It calls nobody until it is asked to.
 func New(options Options) (*Bot, error) {
 	profiles, err := otter.New(&otter.Options[string, profile]{MaximumSize: 10_000})
-	return &Bot{Options: options, profiles: profiles}, err
+	return &Bot{Options: options, profiles: profiles, digests: digest.NewService(options.Store, options.Now)}, err
 }
 
 // CheckToken logs whether Slack accepts the bot token.
@@ -71,7 +77,8 @@ func (b *Bot) CheckToken(ctx context.Context) {
 	case transport.RefusalCode(err) != "":
 		b.Log.ErrorContext(ctx, "Slack refused --slack-bot-token: "+
 			"copy the Bot User OAuth Token from the app's OAuth & Permissions page. "+
-			"Until then forms, Home, unfurls, reminders, notices and time zones are off, and newcomers are refused",
+			"Until then forms, Home, unfurls, reminders, notices, digests and time zones are off, "+
+			"and newcomers are refused",
 			"error", err)
 	case ctx.Err() == nil:
 		b.Log.WarnContext(ctx, "cannot reach Slack to check --slack-bot-token", "error", err)

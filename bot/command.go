@@ -27,7 +27,7 @@ func (b *Bot) HandleCommand(ctx context.Context, sent slack.SlashCommand, ack *t
 	user := account.SlackUser{ID: sent.UserID, TeamID: sent.TeamID, EnterpriseID: sent.EnterpriseID}
 	r := b.newRequest(sender{SlackUser: user, name: sent.UserName, mayJoin: true})
 	r.render.Command = cmp.Or(sent.Command, b.DefaultCommand)
-	r.ack, r.responseURL, r.triggerID = ack, sent.ResponseURL, sent.TriggerID
+	r.ack, r.responseURL, r.triggerID, r.channelID = ack, sent.ResponseURL, sent.TriggerID, sent.ChannelID
 
 	// The verb is needed before the sender's zone is known. The dates are read again in that zone.
 	early, _ := grammar.Parser{Now: b.Now()}.Parse(sent.Text)
@@ -61,8 +61,10 @@ func (r *request) runCommand(ctx context.Context, text string) (view.Page, error
 		return r.lookUp(ctx, c)
 	case c.Verb == grammar.List || c.Verb == grammar.Directory:
 		return r.list(ctx, view.Listing{Search: c.Search, Team: c.Verb == grammar.Directory})
-	case c.Verb == grammar.Stats && c.Link == "":
-		return r.statsPage(ctx, nil, c.Period)
+	case c.Verb == grammar.Stats || c.Verb == grammar.Top:
+		return r.runReport(ctx, c)
+	case c.Verb == grammar.Digest:
+		return r.runDigestCommand(ctx, c)
 	case c.Verb == grammar.WhoAmI:
 		return r.render.WhoAmI(r.actor.User, r.sender.Identity().Subject), nil
 	case c.Verb == grammar.Login:
@@ -80,8 +82,6 @@ func (r *request) runOnLink(ctx context.Context, c grammar.Command) (view.Page, 
 		return r.runWithoutLink(ctx, c)
 	case err != nil:
 		return view.Page{}, err
-	case c.Verb == grammar.Stats:
-		return r.statsPage(ctx, l, c.Period)
 	case c.Verb == grammar.QR:
 		return r.qr(l), nil
 	case c.Verb == grammar.Archive:

@@ -12,7 +12,6 @@ import (
 
 	"linkfold/bot/transport"
 	"linkfold/bot/view"
-	"linkfold/internal/fault"
 )
 
 // directMessage is a message that an owner did not ask for, and that at most one node may send.
@@ -62,7 +61,7 @@ func (b *Bot) drawDirect(ctx context.Context, message directMessage) (string, vi
 		}
 		r := b.newRequest(sender{SlackUser: user})
 		page, err := r.run(ctx, func(ctx context.Context) (view.Page, error) { return message.draw(ctx, r) })
-		if !fault.Is(err, fault.Forbidden) && !fault.Is(err, fault.Unauthenticated) {
+		if !isShutOut(err) {
 			return user.ID, page, err
 		}
 	}

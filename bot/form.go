@@ -9,6 +9,7 @@ import (
 
 	"linkfold/bot/grammar"
 	"linkfold/bot/view"
+	"linkfold/internal/digest"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
 )
@@ -25,6 +26,9 @@ type formState struct {
 	Colleague         bool `json:"colleague,omitempty"`
 	DestinationHidden bool `json:"hidden,omitempty"`
 	Giving            bool `json:"giving,omitempty"`
+	// Digest makes it the form for a digest, which asks for the links unless it has a Subject.
+	Digest  bool            `json:"digest,omitempty"`
+	Subject *digest.Subject `json:"of,omitempty"`
 	// Checksums has one for each value as the form opened. An edit sends only what was changed
 	// in the form, and so does not undo what somebody else changed meanwhile.
 	Checksums map[link.Field]uint32 `json:"was,omitempty"`
@@ -84,6 +88,9 @@ func (r *request) openGiveForm(ctx context.Context, l *link.Link) (view.Page, er
 func (r *request) drawForm(
 	ctx context.Context, state formState, values view.Values, problems []string,
 ) (view.Page, error) {
+	if state.Digest {
+		return r.drawDigestForm(ctx, state, values, problems)
+	}
 	domains, err := r.Domains.List(ctx, r.actor)
 	if err != nil {
 		return view.Page{}, err

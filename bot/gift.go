@@ -15,7 +15,7 @@ func (r *request) give(ctx context.Context, l *link.Link, slackUserID string) (v
 	if !l.MayChange(link.FieldOwner) {
 		return view.Page{}, onlyOwner(l, "give it away")
 	}
-	recipient, err := r.recipient(ctx, slackUserID)
+	recipient, err := r.recipient(ctx, slackUserID, "a link")
 	if err != nil {
 		return view.Page{}, err
 	}
@@ -33,13 +33,14 @@ func (r *request) give(ctx context.Context, l *link.Link, slackUserID string) (v
 
 // recipient returns the user of a person whom the sender named. One who is new to Linkfold becomes a member, as they
 // would by typing a command, if Slack says that they are a full member of the sender's organisation.
-func (r *request) recipient(ctx context.Context, slackUserID string) (account.User, error) {
+// gift names what they are to get.
+func (r *request) recipient(ctx context.Context, slackUserID, gift string) (account.User, error) {
 	p := r.profileOf(ctx, slackUserID)
 	from := r.sender
 	isColleague := p.teamID == from.TeamID || p.enterpriseID != "" && p.enterpriseID == from.EnterpriseID
 	if p.external || p.isBot || p.teamID != "" && !isColleague {
 		return account.User{}, refuseRecipient(
-			"A link can be given only to a full member of your organisation, not to a guest, an outsider or an app.")
+			"I can give %s only to a full member of your organisation, not to a guest, an outsider or an app.", gift)
 	}
 	person := account.SlackUser{
 		ID: slackUserID, TeamID: from.TeamID, EnterpriseID: from.EnterpriseID, OtherTeamIDs: p.teamIDs,
@@ -55,8 +56,8 @@ func (r *request) recipient(ctx context.Context, slackUserID string) (account.Us
 			"Have them type `%s whoami`, and try again.", r.render.Command)
 	}
 	actor, err := r.newRequest(sender{SlackUser: person, mayJoin: true}).admit(ctx, p)
-	if fault.Is(err, fault.Forbidden) || fault.Is(err, fault.Unauthenticated) {
-		return account.User{}, refuseRecipient("Their Linkfold user is disabled, so they cannot be given a link.")
+	if isShutOut(err) {
+		return account.User{}, refuseRecipient("Their Linkfold user is disabled, so they cannot be given %s.", gift)
 	}
 	return actor.User, err
 }

@@ -98,3 +98,8 @@ func (r *request) admit(ctx context.Context, p profile) (account.Actor, error) {
 	name := cmp.Or(p.name, from.name, from.ID)
 	return r.Accounts.IdentifyWithAddress(ctx, from.Identity(), name, p.address, account.DoorSlack)
 }
+
+// isShutOut reports whether an error of admit says that the person may not use Linkfold.
+func isShutOut(err error) bool {
+	return fault.Is(err, fault.Forbidden) || fault.Is(err, fault.Unauthenticated)
+}

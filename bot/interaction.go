@@ -25,7 +25,7 @@ func (b *Bot) HandleInteraction(ctx context.Context, in transport.Interaction, a
 		SlackUser: user, name: in.User.Username, mayJoin: in.Type == slack.InteractionTypeMessageAction,
 		external: user.EnterpriseID == "" && in.Team.ID != "" && user.TeamID != in.Team.ID,
 	})
-	r.responseURL, r.triggerID = in.ResponseURL, in.TriggerID
+	r.responseURL, r.triggerID, r.channelID = in.ResponseURL, in.TriggerID, in.Container.ChannelID
 	r.threadTS = cmp.Or(in.Container.ThreadTs, in.Message.ThreadTS)
 	if in.View.Type == slack.VTModal {
 		r.modalID = in.View.ID
@@ -44,6 +44,7 @@ func (b *Bot) HandleInteraction(ctx context.Context, in transport.Interaction, a
 			return
 		}
 		r.wantsModal = button.OpensForm() || in.View.Type == slack.VTHomeTab && button.Action != view.ActionHome
+		r.openToAnyone = button.Action == view.ActionStopDigest
 		r.serveOnce(ctx, in.Actions[0].Value, ack, func(ctx context.Context) { r.servePress(ctx, in, button, ack) })
 	}
 }
@@ -82,8 +83,10 @@ func (r *request) runButton(ctx context.Context, button view.Button) (view.Page,
 		return r.list(ctx, button.Listing)
 	case button.Action == view.ActionHome:
 		return view.Page{}, r.updateHome(ctx, button.Listing)
-	case button.Action == view.ActionStats && button.Link == "":
-		return r.statsPage(ctx, nil, grammar.Period{Length: button.Period})
+	case button.Action == view.ActionStats || button.Action == view.ActionTop:
+		return r.runReportButton(ctx, button)
+	case button.IsAboutDigests():
+		return r.runDigestButton(ctx, button)
 	}
 	key, err := link.ParseID(button.Link)
 	if err != nil {
@@ -101,8 +104,6 @@ func (r *request) runButtonOn(ctx context.Context, l *link.Link, button view.But
 	case view.ActionShare:
 		r.toShare = []*link.Link{withRest(l, button.Rest)}
 		return view.Page{}, nil
-	case view.ActionStats:
-		return r.statsPage(ctx, l, grammar.Period{Length: button.Period})
 	case view.ActionQR:
 		return r.qr(l), nil
 	case view.ActionEdit, view.ActionReschedule:

@@ -195,15 +195,13 @@ func (r *request) suggest(ctx context.Context, at address, isNamed bool) ([]*lin
 	return r.Links.Suggest(ctx, r.actor, domainName, at.path, view.FewLinks)
 }
 
-// runWithoutLink answers a command that names no link which the sender may see. In "stats today" the word is then a
-// period.
+// runWithoutLink answers a command that names no link which the sender may see.
 func (r *request) runWithoutLink(ctx context.Context, c grammar.Command) (view.Page, error) {
-	period, isPeriod := r.parser().Period(c.Link)
-	if isPeriod && c.Verb == grammar.Stats && c.Period == (grammar.Period{}) {
-		return r.statsPage(ctx, nil, period)
-	}
 	problem := fmt.Sprintf("You have no link %s, and the team has none. Give its code or its whole short URL; "+
 		"`%s list` shows yours.", fault.Quote(c.Link), r.render.Command)
+	if c.Verb == grammar.Stats {
+		problem += " For the links of a tag, write `tag NAME`."
+	}
 	if c.Verb == grammar.QR {
 		problem += fmt.Sprintf(" To make a new link with its QR code, type `%s URL qr`.", r.render.Command)
 	}

@@ -49,7 +49,7 @@ func (s Setup) Manifest() slack.Manifest {
 			AppHome: slack.AppHome{HomeTabEnabled: true, MessagesTabEnabled: true},
 			SlashCommands: []slack.ManifestSlashCommand{{
 				Command: s.Command, Description: "Shorten a link, or find one",
-				UsageHint:    "URL [as NAME] [team], NAME, team, or help",
+				UsageHint:    "URL [as NAME] [team], NAME, team, top, digest, or help",
 				ShouldEscape: true, Url: urlOf(transport.CommandsPath),
 			}},
 			Shortcuts: []slack.Shortcut{{

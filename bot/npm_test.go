@@ -63,6 +63,7 @@ func TestPayloadsHaveSlacksTypes(t *testing.T) {
 	w.FlushClicks()
 	for _, text := range []string{
 		"help", "list", "stats plan", "qr plan", "login", "whoami", "a mistake",
+		"top", "digest weekly", "digests", "digest now", "digest stop",
 		page + " " + page + "2", page, page + "3 as plan",
 	} {
 		w.member.Say(text)
@@ -70,6 +71,8 @@ func TestPayloadsHaveSlacksTypes(t *testing.T) {
 	expect.Value(w.Domains.Add(t.Context(), w.Admin, "second.example", domain.Patch{}))
 	w.member.Submit(w.form(""), typed{"url": "nothing"})
 	w.form("edit plan")
+	w.member.Press(w.member.Say("top"), "Get this as a digest")
+	w.member.Next(fakeslack.Modal)
 	w.member.Press(w.member.Say(page+"/{*} as wiki team-edit"), "Give away")
 	w.member.Next(fakeslack.Modal)
 	w.member.Say("wik")

@@ -102,9 +102,9 @@ func (r *request) refreshHome(ctx context.Context) {
 	}
 }
 
-func (r *request) logUndelivered(ctx context.Context, err error) {
+func (b *Bot) logUndelivered(ctx context.Context, err error) {
 	if err != nil {
-		r.Log.WarnContext(ctx, "a reply did not reach Slack", "error", err)
+		b.Log.WarnContext(ctx, "a reply did not reach Slack", "error", err)
 	}
 }
 

@@ -34,6 +34,10 @@ type request struct {
 	// ack is set while a reply can still be the acknowledgement of a slash command.
 	ack                              *transport.Ack
 	responseURL, threadTS, triggerID string
+	// channelID is the conversation that the request came from, if any.
+	channelID string
+	// openToAnyone lets the work run for somebody who is not admitted, such as a guest. The actor is then zero.
+	openToAnyone bool
 	// modalID names the open modal that the reply replaces.
 	modalID string
 	// wantsModal is set when the reply belongs in a new modal.
@@ -55,7 +59,10 @@ type request struct {
 type pageFunc func(ctx context.Context) (view.Page, error)
 
 func (b *Bot) newRequest(from sender) *request {
-	render := view.Renderer{Command: b.DefaultCommand, HasForms: b.HasToken, IsBlocked: b.Domains.Blocks}
+	render := view.Renderer{
+		Command: b.DefaultCommand, SlackID: from.ID, BaseURL: b.Domains.BaseURL(),
+		HasForms: b.HasToken, IsBlocked: b.Domains.Blocks,
+	}
 	return &request{Bot: b, sender: from, render: render}
 }
 
@@ -94,10 +101,13 @@ func (r *request) run(ctx context.Context, work pageFunc) (page view.Page, err e
 	ctx, cancel := context.WithTimeout(ctx, workTime)
 	defer cancel()
 	r.actor, err = r.admit(ctx, profile)
+	if r.openToAnyone && isShutOut(err) {
+		r.actor, err = account.Actor{}, nil
+	}
 	if err != nil {
 		return view.Page{}, err
 	}
-	r.render.UserID = r.actor.User.ID
+	r.render.UserID, r.render.ReachesAllLinks = r.actor.User.ID, r.actor.ReachesAllLinks()
 	return work(ctx)
 }
 

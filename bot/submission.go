@@ -94,8 +94,11 @@ func (r *request) showFormErrors(ctx context.Context, form *submission, err erro
 	r.show(ctx, page)
 }
 
-// saveForm makes or edits the link.
+// saveForm makes or edits the link, or sets up the digest.
 func (r *request) saveForm(ctx context.Context, form *submission) (view.Page, error) {
+	if form.state.Digest {
+		return r.saveDigestForm(ctx, form)
+	}
 	draft := form.readDraft(r.parser())
 	if form.mistakes != nil && draft.URL != "" {
 		// The form does not reach the core, so a mistake in its URL is looked for here.

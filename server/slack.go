@@ -104,6 +104,10 @@ func (s *Server) startSlack(context.Context) error {
 			Name: "slack-notices", Schedule: cron.Every(bot.NoticeInterval),
 			HasWork: slackBot.HasNotices, Run: slackBot.Notify,
 		})
+		s.jobs.Add(job.Job{
+			Name: "slack-digests", Schedule: cron.Every(bot.DigestInterval),
+			HasWork: slackBot.HasDueDigests, Run: slackBot.SendDigests,
+		})
 		s.jobs.Add(job.Job{Name: "slack-tidy", Schedule: cron.Every(time.Hour), Run: slackBot.Prune})
 	}
 	return nil

@@ -36,6 +36,8 @@ const (
 	Lookup    Verb = "lookup"
 	Directory Verb = "directory"
 	Give      Verb = "give"
+	Top       Verb = "top"
+	Digest    Verb = "digest"
 )
 
 // Command is one parsed slash command.
@@ -49,8 +51,11 @@ type Command struct {
 	Hint string
 	// Recipient is the Slack ID of the person to whom a link is given.
 	Recipient string
-	// Period is what "stats" covers.
+	// Period and Scope are what a report covers, and Count how many top links it was asked to list.
 	Period Period
+	Scope  Scope
+	Count  int
+	Digest DigestOptions
 	Options
 }
 
@@ -100,6 +105,9 @@ func (p Parser) Parse(text string) (Command, error) {
 	if len(words) == 0 {
 		return Command{Verb: Form}, nil
 	}
+	if asksForDigest(words) {
+		return p.digest(words)
+	}
 	verb, rest := verbOf(words[0]), words[1:]
 	switch verb {
 	case Help, Login, WhoAmI:
@@ -112,8 +120,8 @@ func (p Parser) Parse(text string) (Command, error) {
 		return p.withoutVerb(words)
 	case Give:
 		return p.give(rest)
-	case Stats:
-		return p.stats(rest)
+	case Stats, Top:
+		return p.report(verb, rest)
 	default:
 		return p.commandOnLink(verb, rest)
 	}
@@ -126,6 +134,9 @@ func (p Parser) withoutVerb(words []word) (Command, error) {
 	if command, ok := p.lookup(words); ok {
 		return command, nil
 	}
+	if command, ok := p.question(words); ok {
+		return command, nil
+	}
 	if err := p.unknownVerb(words[0]); err != nil {
 		return Command{}, err
 	}
@@ -135,7 +146,8 @@ func (p Parser) withoutVerb(words []word) (Command, error) {
 // verbOf returns the verb that w spells, or "".
 func verbOf(w word) Verb {
 	switch name := w.keyword(); name {
-	case "help", "list", "info", "stats", "edit", "expire", "archive", "restore", "qr", "login", "whoami", "shorten":
+	case "help", "list", "info", "stats", "top", "edit", "expire", "archive", "restore", "qr", "login", "whoami",
+		"shorten":
 		return Verb(name)
 	case "?", "h", "usage":
 		return Help
@@ -197,27 +209,6 @@ func (p Parser) commandOnLink(verb Verb, words []word) (Command, error) {
 			len(options.URLs), p.usage(Edit))
 	}
 	return Command{Verb: verb, Link: Emoji(words[0].text), Options: options}, nil
-}
-
-// stats reads "stats [LINK] [PERIOD]". A lone word is a period only when it is
-// too short to be a generated code, as "30d" is.
-func (p Parser) stats(words []word) (Command, error) {
-	period, ok := p.Period(join(words))
-	if len(words) == 0 || ok && (len(words) > 1 || len(words[0].text) < 4) {
-		return Command{Verb: Stats, Period: period}, nil
-	}
-	end := 1
-	for end < len(words) && optionOf(words[end]) == "" {
-		end++
-	}
-	period, ok = p.Period(join(words[1:end]))
-	if end > 1 && !ok {
-		return Command{}, mistake("I could not read %s as a period. Use `today`, `yesterday`, `this week`, "+
-			"`last month`, or a length of up to five years, such as `24h`, `30d` or `1y`.", quote(join(words[1:end])))
-	}
-	command, err := p.commandOnLink(Stats, append(words[:1:1], words[end:]...))
-	command.Period = period
-	return command, err
 }
 
 // searchWords drops the scheme of a pasted URL, which Slack may have added.

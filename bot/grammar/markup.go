@@ -10,7 +10,8 @@ var (
 	// markup matches Slack's <target> and <target|label>.
 	markup         = regexp.MustCompile(`<[^<>\s][^<>]*>`)
 	markupOrEntity = regexp.MustCompile(markup.String() + `|&(amp|lt|gt);`)
-	mention        = regexp.MustCompile(`^<@([UW][A-Z0-9]+)(\|[^<>]*)?>[.,!]?$`)
+	mention        = regexp.MustCompile(`^<@([UW][A-Z0-9]+)(\|[^<>]*)?>(['’]s)?[.,!?]?$`)
+	channelMention = regexp.MustCompile(`^<#([CG][A-Z0-9]{1,40})(\|[^<>]*)?>[.,!]?$`)
 	scheme         = regexp.MustCompile(`^(?i)([a-z][a-z0-9+.-]*://|(https?|mailto|tel|sms|javascript|data|file):)`)
 	// entities undoes Slack's three entities. HTML's rules would also turn the "&copy" of a query string into "©".
 	entities = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">")

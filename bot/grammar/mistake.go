@@ -41,7 +41,9 @@ func (p Parser) unknownVerb(w word) error {
 	if slices.Contains([]string{"delete", "remove", "rm", "disable"}, name) {
 		return mistake("To switch a link off, use `%s`. You can restore it later.", p.usage(Archive))
 	}
-	verbs := []Verb{Help, List, Info, Stats, Edit, Expire, Archive, Restore, Login, Directory, Give, Verb(optTeam)}
+	verbs := []Verb{
+		Help, List, Info, Stats, Edit, Expire, Archive, Restore, Login, Directory, Give, Digest, Verb(optTeam),
+	}
 	if near := nearest(name, verbs); near != "" {
 		return mistake("%s is neither a URL nor a command. Did you mean `%s %s`?", quote(w.text), p.Name, near)
 	}

@@ -17,8 +17,8 @@ type word struct {
 	text string
 	// label is what the person saw where Slack sent a link.
 	label string
-	// userID is the Slack ID of the person whom the word mentions.
-	userID string
+	// userID and channelID are the Slack ID of the person or the channel that the word mentions.
+	userID, channelID string
 	// quoted words are values whatever they spell.
 	quoted bool
 	// unclosed marks the word that follows a quotation mark without a partner.
@@ -180,6 +180,9 @@ func plainWord(raw string) word {
 	}
 	if person := mention.FindStringSubmatch(raw); person != nil {
 		return word{text: text, userID: person[1]}
+	}
+	if channel := channelMention.FindStringSubmatch(raw); channel != nil {
+		return word{text: text, channelID: channel[1]}
 	}
 	return word{text: text}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"linkfold/internal/digest"
 	"linkfold/internal/link"
 )
 
@@ -36,6 +37,12 @@ const (
 	ActionGive        Action = "give"
 	ActionReclaim     Action = "reclaim"
 	ActionPutBack     Action = "putback"
+	ActionTop         Action = "top"
+
+	ActionDigests       Action = "digests"
+	ActionNewDigest     Action = "newdigest"
+	ActionPreviewDigest Action = "seedigest"
+	ActionStopDigest    Action = "stopdigest"
 )
 
 // Button is the value of a button. It names things and grants nothing: each press is authorised afresh.
@@ -43,8 +50,14 @@ type Button struct {
 	Action Action `json:"do"`
 	// Link is a link's ID.
 	Link string `json:"link,omitempty"`
-	// Period is that of statistics.
-	Period time.Duration `json:"period,omitempty"`
+	// Of is what a report or a new digest covers. A report on one link may have Link instead.
+	Of *digest.Subject `json:"of,omitempty"`
+	// Period is the length of a report, unless it has a PeriodName such as "last week".
+	Period     time.Duration `json:"period,omitempty"`
+	PeriodName string        `json:"named,omitempty"`
+	// Digest is a digest's ID, and Skip how many digests come before a page of them.
+	Digest string `json:"digest,omitempty"`
+	Skip   int    `json:"skip,omitempty"`
 	// Until is the new expiry, in seconds since 1970. It is absolute so that a second press changes nothing.
 	Until int64 `json:"until,omitempty"`
 	// EditID is the ID of the waiting command that a press confirms.
@@ -90,7 +103,20 @@ func (b Button) ReplacesMessage() bool {
 
 // OpensForm reports whether a press is answered with a form.
 func (b Button) OpensForm() bool {
-	return slices.Contains([]Action{ActionCreate, ActionEdit, ActionReschedule, ActionGive}, b.Action)
+	return slices.Contains([]Action{ActionCreate, ActionEdit, ActionReschedule, ActionGive, ActionNewDigest}, b.Action)
+}
+
+// IsAboutDigests reports whether a press lists, sets up, shows or stops a digest.
+func (b Button) IsAboutDigests() bool {
+	return slices.Contains([]Action{ActionDigests, ActionNewDigest, ActionPreviewDigest, ActionStopDigest}, b.Action)
+}
+
+// Subject returns the links that the button's report covers.
+func (b Button) Subject() digest.Subject {
+	if b.Of != nil {
+		return *b.Of
+	}
+	return digest.Subject{Link: b.Link}
 }
 
 func (b Button) element(label string) *slack.ButtonBlockElement {

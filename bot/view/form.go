@@ -57,7 +57,7 @@ func (v Values) InputFor(field link.Field) link.Field {
 	if _, isSwitch := link.SwitchOf(field); isSwitch || field == FieldReclaim {
 		field = fieldCheckboxes
 	}
-	for _, input := range []link.Field{field, link.FieldURL, link.FieldTitle} {
+	for _, input := range []link.Field{field, link.FieldURL, link.FieldTitle, FieldConversation} {
 		if _, shown := v[input]; shown {
 			return input
 		}

@@ -11,7 +11,12 @@ func Help(command string, hasForms bool) Page {
 	line := func(typed string, does markup) markup { return code(command+typed) + "  " + does }
 	var form markup
 	edit := markup("changes its destination or settings")
+	digests := markup("Weekly and monthly digests are off until an admin gives Linkfold a bot token.")
 	if hasForms {
+		digests = joinLines(
+			line(" digest weekly", "sends you a report every Monday; or `monthly`, or `friday 16:00`"),
+			line(" digest tag spring here", "sends one to this channel"),
+			line(" digests", "lists them; `digest now` shows one, and `digest stop` ends it"))
 		form, edit = line("", "opens a form with every option"), edit+"; on its own, opens a form"
 	}
 	return Page{summary: "Type " + code(command+" URL") + " to shorten a link.", blocks: []slack.Block{
@@ -42,13 +47,17 @@ func Help(command string, hasForms bool) Page {
 		section(joinLines("*Look after your links*",
 			line(" list [words]", "your newest links, or a search of yours and the team's"),
 			line(" info CODE", "where it leads, and its settings"),
-			line(" stats [CODE] [30d]", "clicks, with a chart; also for `today` or `last month`"),
 			line(" edit CODE [URL] [options]", edit),
 			line(" expire CODE WHEN", "sets or clears the expiry"),
 			line(" archive CODE", "switches it off; `restore` brings it back"),
 			line(" qr CODE", "its QR code"),
 			line(" login", "signs you in to the dashboard"),
 			line(" whoami", "your account and role"))),
+		section(joinLines("*Reports*",
+			line(" top [this week]", "the links that did best, beside the time before"),
+			line(" stats [CODE] [30d]", "clicks and visitors, with a chart; also for `today` or `last month`"),
+			"Add `tag spring`, `domain D`, `@colleague` or `all` to choose the links.",
+			digests)),
 		footnote("CODE can also be the whole short link. Only you see my replies, unless you share them."),
 	}}
 }

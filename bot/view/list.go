@@ -109,6 +109,8 @@ func (r Renderer) Home(listing Listing, page link.Page, mostUsed []*link.Link) P
 			tab("Most clicked", Listing{Order: link.MostClicked}),
 			tab("Archived", Listing{Archived: true}),
 			Button{Action: ActionStats}.element("Statistics"),
+			Button{Action: ActionTop}.element("Top links"),
+			Button{Action: ActionDigests}.element("Digests"),
 		),
 		slack.NewDividerBlock(),
 	}}

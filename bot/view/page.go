@@ -16,8 +16,13 @@ type Renderer struct {
 	// Command is the slash command as it is installed.
 	Command string
 	// Now is the present in the user's zone.
-	Now    time.Time
-	UserID int64
+	Now     time.Time
+	UserID  int64
+	SlackID string
+	// ReachesAllLinks is set for an editor or an admin.
+	ReachesAllLinks bool
+	// BaseURL is where the dashboard is.
+	BaseURL string
 	// CanShare is set where there is a conversation to post in.
 	CanShare bool
 	// HasForms is set where forms can be opened.

@@ -8,8 +8,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/slack-go/slack"
 
-	"linkfold/bot/grammar"
-	"linkfold/internal/link"
 	"linkfold/internal/stats"
 )
 
@@ -20,51 +18,75 @@ const (
 	topNames = 4
 )
 
-// Stats shows the clicks of a period on l, or on all the user's links if l is nil.
-func (r Renderer) Stats(l *link.Link, period grammar.Period, interval stats.Interval, report stats.Report) Page {
-	page := Page{title: "Statistics", blocks: []slack.Block{section("*All your links*")}}
-	subject, button := markup("your links"), Button{Action: ActionStats}
-	var total markup
-	if l != nil {
-		subject, button.Link, total = shortLink(l.ShortURL), l.ID(), plural(l.Clicks, "click")+" in all"
-		page.blocks = []slack.Block{
-			section(joinDots("*"+subject+"*", status(l), r.blockedNotice(l))), r.titleAndDestination(l),
-		}
+// Stats shows a report with its chart and breakdowns.
+func (r Renderer) Stats(report Report) Page {
+	page := r.reportHead(report)
+	page.add(report.chart()...)
+	if clicks := report.Clicks; clicks > 0 {
+		page.add(slack.NewSectionBlock(nil, []*slack.TextBlockObject{
+			topField("Referrers", report.Referrers, clicks), topField("Countries", report.Countries, clicks),
+			topField("Devices", report.Devices, clicks), topField("Browsers", report.Browsers, clicks),
+		}, nil))
 	}
-	during := " " + periodName(period)
-	page.summary = plural(report.Clicks, "click") + during + " on " + subject
-	page.add(section("*" + plural(report.Clicks, "click") + "*" + during))
-	if report.Clicks > 0 {
-		page.add(section("```\n"+chart(report.Series, interval)+"\n```"),
-			slack.NewSectionBlock(nil, []*slack.TextBlockObject{
-				topField("Referrers", report.Referrers, report.Clicks), topField("Countries", report.Countries, report.Clicks),
-				topField("Devices", report.Devices, report.Clicks), topField("Browsers", report.Browsers, report.Clicks),
-			}, nil))
+	page.add(r.topLinks(report)...)
+	return page.Append(r.reportFoot(report, ActionStats))
+}
+
+// Top shows a report that is mainly its top links.
+func (r Renderer) Top(report Report) Page {
+	page := r.reportHead(report)
+	page.title = "Top links"
+	page.add(r.topLinks(report)...)
+	return page.Append(r.reportFoot(report, ActionTop))
+}
+
+func (r Renderer) reportHead(report Report) Page {
+	page := Page{title: "Statistics", summary: report.headline("")}
+	heading := "*" + r.scopeName(report.Scope, false) + "*"
+	if l := report.Scope.Link; l != nil {
+		page.summary += " on " + shortLink(l.ShortURL)
+		page.add(section(joinDots(heading, status(l), r.blockedNotice(l))), r.titleAndDestination(l))
+	} else {
+		page.add(section(heading))
 	}
-	var tabs []*slack.ButtonBlockElement
-	for _, length := range []time.Duration{day, 7 * day, 30 * day, 365 * day} {
-		button.Period = length
-		tabs = append(tabs, tabButton(button, string(formatDuration(length)), length == period.Length))
-	}
-	if l != nil {
-		tabs = append(tabs, pageButton(Button{Action: ActionShow, Link: l.ID()}, "Link"))
-	}
-	notes := joinDots(total, "Bots and previews are not counted", "Times in "+r.zone())
-	page.add(footnote(notes), buttonRow(tabs...))
+	page.add(section(report.headline("*")), report.figures())
 	return page
 }
 
-// periodName names a period, with the days of one that follows the calendar.
-func periodName(period grammar.Period) markup {
-	if period.Name == "" {
-		return "in the last " + formatDuration(period.Length)
+// reportFoot has the notes under a report, and the buttons that change it or lead on from it.
+func (r Renderer) reportFoot(report Report, action Action) Page {
+	subject := report.Scope.Subject
+	var tabs []*slack.ButtonBlockElement
+	for _, length := range []time.Duration{day, 7 * day, 30 * day, 365 * day} {
+		button := Button{Action: action, Of: &subject, Period: length}
+		tabs = append(tabs, tabButton(button, string(formatDuration(length)), length == report.Period.Length))
 	}
-	const layout = "Mon 2 Jan 2006"
-	days, last := period.From.Format(layout), period.To.Add(-time.Second).Format(layout)
-	if last != days {
-		days += " to " + last
+	notes := report.notes()
+	if l := report.Scope.Link; l != nil {
+		notes = joinDots(plural(l.Clicks, "click")+" in all", notes)
+		tabs = append(tabs, pageButton(Button{Action: ActionShow, Link: l.ID()}, "Link"))
+	} else if r.ReachesAllLinks && subject.OwnerID == 0 {
+		other, label := subject, "Everyone's links"
+		other.Everyone = !subject.Everyone
+		if subject.Everyone {
+			label = "Only yours"
+		}
+		button := Button{Action: action, Of: &other, Period: report.Period.Length, PeriodName: report.Period.Name}
+		tabs = append(tabs, pageButton(button, label))
 	}
-	return escape(period.Name + " (" + days + ")")
+	onward := r.dashboardButtons(report)
+	if r.HasForms {
+		onward = append(onward, Button{Action: ActionNewDigest, Of: &subject}.element("Get this as a digest"))
+	}
+	return Page{blocks: []slack.Block{footnote(notes), buttonRow(tabs...), buttonRow(onward...)}}
+}
+
+// chart is empty for a report without clicks.
+func (report Report) chart() []slack.Block {
+	if report.Clicks == 0 {
+		return nil
+	}
+	return []slack.Block{section("```\n" + drawSeries(report.Report, report.Interval) + "\n```")}
 }
 
 func topField(heading markup, names []stats.NameCount, total int64) *slack.TextBlockObject {
@@ -76,9 +98,10 @@ func topField(heading markup, names []stats.NameCount, total int64) *slack.TextB
 	return mrkdwn(text)
 }
 
-// chart draws a series with at least one click: as bars, or when it is long as
+// drawSeries draws a series with at least one click: as bars, or when it is long as
 // one line. Block characters come last on a line, since fonts disagree on their width.
-func chart(series []stats.TimeCount, interval stats.Interval) markup {
+func drawSeries(report stats.Report, interval stats.Interval) markup {
+	series := report.Series
 	layout := map[stats.Interval]string{
 		stats.Hour: "Mon 15:04", stats.Day: "Mon _2 Jan", stats.Week: "_2 Jan", stats.Month: "Jan 2006",
 	}[interval]
@@ -97,6 +120,9 @@ func chart(series []stats.TimeCount, interval stats.Interval) markup {
 		spark := make([]rune, len(series))
 		for i, point := range series {
 			spark[i] = levels[scale(point.Clicks, 7)]
+			if !report.KnowsPoint(i) {
+				spark[i] = '?'
+			}
 		}
 		label := func(point stats.TimeCount) string {
 			return strings.Join(strings.Fields(point.Start.Format(layout)), " ")
@@ -110,6 +136,9 @@ func chart(series []stats.TimeCount, interval stats.Interval) markup {
 		width := scale(point.Clicks, 8*barWidth)
 		bar := strings.Repeat("█", width/8) + eighths[width%8]
 		line := fmt.Sprintf("%s  %*s %s", point.Start.Format(layout), len(most), humanize.Comma(point.Clicks), bar)
+		if !report.KnowsPoint(i) {
+			line = point.Start.Format(layout) + "  not known"
+		}
 		bars[i] = escape(strings.TrimRight(line, " "))
 	}
 	return joinLines(bars...)

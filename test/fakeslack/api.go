@@ -19,6 +19,8 @@ type Failure int
 const (
 	RateLimited Failure = http.StatusTooManyRequests
 	Unavailable Failure = http.StatusServiceUnavailable
+	// Broken does not tell the app whether its call had any effect.
+	Broken Failure = http.StatusInternalServerError
 )
 
 // object is JSON as Slack writes it.
@@ -46,6 +48,12 @@ type trigger struct {
 func (s *Slack) Fail(method string, failures ...Failure) {
 	s.locked(func() { s.failures[method] = append(s.failures[method], failures...) })
 }
+
+// Invite adds the app to a channel. It starts in none, and can post only where it is.
+func (s *Slack) Invite(channel string) { s.locked(func() { s.joined[channel] = true }) }
+
+// Kick removes the app from a channel.
+func (s *Slack) Kick(channel string) { s.locked(func() { delete(s.joined, channel) }) }
 
 // RefuseImages makes Slack unable to download any image from now on.
 func (s *Slack) RefuseImages() { s.locked(func() { s.noImages = true }) }
@@ -179,14 +187,7 @@ func (s *Slack) call(method string, args map[string]string, answer object) (refu
 	case "views.publish":
 		return s.accept(Post{Kind: Home, To: args["user_id"], via: s.newID("V")}, "HomeView", []byte(args["view"]))
 	case "chat.postMessage":
-		if s.people[args["channel"]] == nil {
-			return "channel_not_found"
-		}
-		message, _ := json.Marshal(object{
-			"text": args["text"], "blocks": json.RawMessage(cmp.Or(args["blocks"], "[]")),
-			"unfurl_links": args["unfurl_links"] != "false", "unfurl_media": args["unfurl_media"] != "false",
-		})
-		return s.accept(Post{Kind: Direct, To: args["channel"]}, "Message", message)
+		return s.postMessage(args)
 	case "chat.unfurl":
 		return s.unfurl(args)
 	default:
@@ -194,6 +195,24 @@ func (s *Slack) call(method string, args map[string]string, answer object) (refu
 		return "missing_scope"
 	}
 	return ""
+}
+
+// postMessage needs the lock.
+func (s *Slack) postMessage(args map[string]string) (refusal string) {
+	post := Post{Kind: Direct, To: args["channel"]}
+	switch {
+	case s.joined[post.To]:
+		post.Kind = InChannel
+	case strings.HasPrefix(post.To, "C"):
+		return "not_in_channel"
+	case s.people[post.To] == nil:
+		return "channel_not_found"
+	}
+	message, _ := json.Marshal(object{
+		"text": args["text"], "blocks": json.RawMessage(cmp.Or(args["blocks"], "[]")),
+		"unfurl_links": args["unfurl_links"] != "false", "unfurl_media": args["unfurl_media"] != "false",
+	})
+	return s.accept(post, "Message", message)
 }
 
 func (s *Slack) unfurl(args map[string]string) (refusal string) {

@@ -66,9 +66,9 @@ func (p *Person) act(post Post, action object) {
 	if inView {
 		request["container"], request["view"] = object{"type": "view", "view_id": post.via}, viewOf(post)
 	} else {
-		request["channel"] = object{"id": Channel, "name": "general"}
+		request["channel"] = object{"id": p.Channel, "name": "general"}
 		request["container"] = object{
-			"type": "message", "message_ts": post.ts, "channel_id": Channel,
+			"type": "message", "message_ts": post.ts, "channel_id": p.Channel,
 			"is_ephemeral": post.Kind == Ephemeral, "thread_ts": post.ThreadTS,
 		}
 	}

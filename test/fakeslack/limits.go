@@ -76,8 +76,8 @@ func (c *checker) unique(what string, nodes []Node, id func(Node) string) {
 	}
 }
 
-// control matches the sequences that the app has reason to write: a web link, or a user.
-var control = regexp.MustCompile(`<(https?://[^<>|\s]+(\|[^<>]+)?|@[UW][A-Z0-9]+)>|&(amp|lt|gt);`)
+// control matches the sequences that the app has reason to write: a web link, a user or a channel.
+var control = regexp.MustCompile(`<(https?://[^<>|\s]+(\|[^<>]+)?|@[UW][A-Z0-9]+|#[CG][A-Z0-9]+)>|&(amp|lt|gt);`)
 
 func (c *checker) markup(text string) {
 	c.require(!strings.ContainsAny(control.ReplaceAllString(text, ""), "<>&"), "unescaped text in %.200q", text)
@@ -137,6 +137,7 @@ func (c *checker) button(n Node) {
 	c.require(n.Text.Object != nil, "a button without text")
 	c.label("a button's text", n.Text.Object, 75)
 	c.length("a button's value", n.Value, 0, 2000)
+	c.length("a button's url", n.URL, 0, 3000)
 	if dialog := n.Confirm; dialog != nil {
 		c.label("a dialog's title", dialog.Title, 100)
 		c.label("a dialog's text", dialog.Text.Object, 300)

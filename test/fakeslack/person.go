@@ -14,7 +14,9 @@ type Person struct {
 	Enterprise string
 	OrgWide    bool
 	Zone       string
-	Guest      bool
+	// Channel is the conversation in which they type commands and press buttons.
+	Channel string
+	Guest   bool
 	// Stranger marks a member of another organisation in a shared channel.
 	Stranger bool
 	// Bot marks the user of another app.
@@ -28,7 +30,7 @@ type Person struct {
 
 // Person returns a full member of the workspace, with an ID made from name.
 func (s *Slack) Person(name string) *Person {
-	p := &Person{ID: "U0" + strings.ToUpper(name), Name: name, Team: Team, Zone: "UTC", slack: s}
+	p := &Person{ID: "U0" + strings.ToUpper(name), Name: name, Team: Team, Zone: "UTC", Channel: Channel, slack: s}
 	s.locked(func() { s.people[p.ID] = p })
 	return p
 }
@@ -76,7 +78,7 @@ func (p *Person) newResponseURL() (id, url string) {
 func (p *Person) command(text string) (request object, responseID string) {
 	request = object{
 		"token": "deprecated", "api_app_id": appID, "team_id": p.Team, "team_domain": "home",
-		"channel_id": Channel, "channel_name": "general",
+		"channel_id": p.Channel, "channel_name": "general",
 		"user_id": p.ID, "user_name": p.Name, "command": p.slack.Command, "text": text, "is_enterprise_install": "false",
 	}
 	if p.Enterprise != "" {

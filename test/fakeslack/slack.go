@@ -52,6 +52,8 @@ type Slack struct {
 	modals   map[string]*trigger
 	failures map[string][]Failure
 	limited  map[string]time.Time
+	// joined holds the channels that the app is in.
+	joined   map[string]bool
 	noImages bool
 	inbox    []Post
 	payloads []Payload
@@ -65,7 +67,7 @@ func New(t testing.TB) *Slack {
 		Command: "/shorten", t: t, changed: make(chan struct{}),
 		people: map[string]*Person{}, responses: map[string]*response{},
 		triggers: map[string]*trigger{}, modals: map[string]*trigger{},
-		failures: map[string][]Failure{}, limited: map[string]time.Time{},
+		failures: map[string][]Failure{}, limited: map[string]time.Time{}, joined: map[string]bool{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/api/{method}", s.serveAPI)
