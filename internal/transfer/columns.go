@@ -93,6 +93,8 @@ type columnMap struct {
 	utmColumns []utmColumn
 	known      int  // how many columns hold a field
 	isTable    bool // and not JSON
+	// hasExactText is set in a workbook that Linkfold exported, where no spreadsheet makes a number of a title or tag.
+	hasExactText bool
 }
 
 func newColumnMap(names []string) *columnMap {

@@ -66,18 +66,21 @@ func (s *sheet) load(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	// Labels count as addresses only if need be, since a table's titles may be hyperlinks too.
+	// Labels count as addresses only if that finds more of them, since a table's titles may be hyperlinks too.
 	var best sheetTable
 	for _, followLinks := range []bool{false, true} {
 		s.sheetTable = s.findTable(preview, followLinks)
-		if s.columns == nil {
+		if s.columns == nil || best.columns != nil && s.headerRow == best.headerRow && best.addressRows > 0 {
 			continue
 		}
-		if err := s.countRows(ctx); err != nil || s.addressRows > 0 {
+		if err := s.countRows(ctx); err != nil {
 			return err
 		}
-		if best.columns == nil {
+		if best.columns == nil || s.addressRows > best.addressRows {
 			best = s.sheetTable
+		}
+		if !best.isGuessed && best.addressRows > 0 {
+			break
 		}
 	}
 	s.sheetTable = best
@@ -120,6 +123,10 @@ func (s *sheet) texts(r *sheetRow, followLinks bool) []string {
 	return cells
 }
 
+func (c *sheetCell) hasAddress() bool {
+	return c.Link != "" || c.HasUnknownLink || webURL.MatchString(c.Text)
+}
+
 func (c *sheetCell) isLabel() bool { return c.Link != "" && !webURL.MatchString(c.Text) }
 
 // findTable has findHeader look at the first rows as lines with tabs, so that a sheet is read as its CSV would be.
@@ -137,7 +144,7 @@ func (s *sheet) findTable(preview []*sheetRow, followLinks bool) sheetTable {
 		t.headerRow = preview[head.line-1].Number
 		destinations := head.columns.columnOf[destination]
 		t.columns = newColumnMap(s.texts(preview[head.line-1], false))
-		t.isGuessed = !t.columns.has(destination)
+		t.isGuessed = destinations != t.columns.columnOf[destination]
 		t.columns.columnOf[destination] = destinations
 	}
 	// A bare list may have notes beside it.
@@ -150,6 +157,9 @@ func (s *sheet) findTable(preview []*sheetRow, followLinks bool) sheetTable {
 		sample = append(sample, s.texts(r, false))
 	}
 	t.columns.confirmProduct(sample)
+	// The names of its times tell our own workbook from a CSV export that was saved as one.
+	t.columns.hasExactText = t.columns.product == fromLinkfold &&
+		slices.ContainsFunc(t.columns.names, func(name string) bool { return strings.HasSuffix(name, utcSuffix) })
 	return t
 }
 
@@ -186,7 +196,9 @@ func (s *sheet) countRows(ctx context.Context) error {
 			s.hiddenRows++
 		}
 		c := r.cellAt(s.filled.left + s.columns.columnOf[destination])
-		if c.Link != "" || c.HasUnknownLink || webURL.MatchString(c.Text) {
+		// A table for an update may name its links, and not their destinations.
+		named := r.cellAt(s.filled.left + s.columns.columnOf[shortLink])
+		if c.hasAddress() || !s.columns.has(destination) && named.hasAddress() {
 			s.addressRows++
 		}
 		if c.Link != "" && !c.isLabel() && !isSameAddress(c.Text, c.Link) {
@@ -212,17 +224,11 @@ func isSameAddress(shown, linked string) bool {
 type sheetReader struct {
 	*sheet
 	decoder *gob.Decoder
-	// addsGuards is set for a workbook that Linkfold exported. Its text has no guards against formulas, and so gets
-	// the ones that are taken off the cells of any export. A CSV export that was saved as a workbook still has them.
-	addsGuards bool
 }
 
 func (s *sheet) openRows() (*sheetReader, error) {
 	_, err := s.Seek(0, io.SeekStart)
-	r := &sheetReader{sheet: s, decoder: gob.NewDecoder(bufio.NewReaderSize(s.TempFile, 64<<10))}
-	r.addsGuards = s.columns != nil && s.columns.product == fromLinkfold &&
-		slices.ContainsFunc(s.columns.names, func(name string) bool { return strings.HasSuffix(name, utcSuffix) })
-	return r, err
+	return &sheetReader{sheet: s, decoder: gob.NewDecoder(bufio.NewReaderSize(s.TempFile, 64<<10))}, err
 }
 
 // nextFilled returns the next row that is not empty, with its hyperlinks.
@@ -261,7 +267,7 @@ func (r *sheetReader) tableRow(filled *sheetRow) row {
 		column := c.Column - r.filled.left
 		f := field(slices.Index(r.columns.columnOf, column))
 		cell, problem := r.readCell(c, f)
-		if problem != "" && next.mistake == "" && r.columns.holdsField(column) {
+		if problem != "" && next.mistake == "" && r.columns.isUsed(column) {
 			name, _ := excelize.CoordinatesToCellName(c.Column, filled.Number) // the place has been checked
 			next.mistake = fmt.Sprintf("The cell %s %s.", name, problem)
 		}
@@ -269,7 +275,8 @@ func (r *sheetReader) tableRow(filled *sheetRow) row {
 			number := formattedNumber{r.book.formats.daysFrom1900(c), r.book.formats.of(c.Style)}
 			next.numbers = append(next.numbers, columnNumber{column, number})
 		}
-		if r.addsGuards && c.Kind == textCell {
+		// Guards against formulas are taken off the cells of every export, so text that has none is given them.
+		if r.columns.hasExactText && c.Kind == textCell {
 			cell = text.EscapeFormula(cell)
 		}
 		next.cells[column] = cell
@@ -296,7 +303,7 @@ func (r *sheetReader) readCell(c *sheetCell, f field) (cell, problem string) {
 	switch f {
 	case createdAt, activeFrom, expiresAt, archivedAt:
 		return r.book.formats.asTime(c), ""
-	case maxClicks, spentClicks, clicks, botClicks:
+	case maxClicks, spentClicks, clicks, botClicks, version:
 		return c.Text, ""
 	default:
 		return r.book.formats.asShown(c), ""

@@ -232,7 +232,7 @@ func (p *cellParser) endRow() error {
 		return err
 	}
 	for _, c := range p.row.Cells {
-		p.hasAddress = p.hasAddress || webURL.MatchString(c.Text) || c.Link != "" || c.HasUnknownLink
+		p.hasAddress = p.hasAddress || c.hasAddress()
 	}
 	p.filledRows++
 	p.filled.left = min(cmp.Or(p.filled.left, excelize.MaxColumns), p.row.Cells[0].Column)

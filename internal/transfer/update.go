@@ -61,7 +61,8 @@ func (im *importRun) splitRow(p *parsedRow, addresses []address) {
 		switch line, agrees := im.claim(p, a.key); {
 		case line > 0 && !agrees:
 			p.records, p.edits = nil, nil
-			p.mistake = fmt.Sprintf("Line %d names the same link with other values, and only the first row counts.", line)
+			first := Place{Line: line, IsRow: p.place.IsRow}
+			p.mistake = fmt.Sprintf("The same link has other values in %s, and only the first row counts.", first)
 			return
 		case a.found == nil && i < len(p.records):
 			fresh = append(fresh, p.records[i])

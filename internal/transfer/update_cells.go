@@ -139,7 +139,7 @@ func (e *rowEdit) textLikeness(raw, meant, value string) likeness {
 	if isValue(meant) || isValue(raw) {
 		return same
 	}
-	return convertedIf(e.row.columns.isTable && mayBecome(value, raw))
+	return convertedIf(e.row.columns.isTable && !e.row.columns.hasExactText && mayBecome(value, raw))
 }
 
 func (im *importRun) compareDestination(e *rowEdit) {

@@ -243,7 +243,7 @@ func TestOnlyTheFirstRowOfALinkCounts(t *testing.T) {
 		first + second
 	report := update(t, app, app.Admin, file, transfer.ImportOptions{})
 	wantUpdated(t, report, 1, 1, link.MaxBatch+4, 4)
-	wantSaid(t, report, "line 6: Line 2 names the same link with other values")
+	wantSaid(t, report, "line 6: The same link has other values in line 2")
 	expect.Equal(t, "destinations", find(t, app, "old", "").URL, find(t, app, "new", "").URL)
 }
 

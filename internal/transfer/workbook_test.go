@@ -140,6 +140,14 @@ func TestCellsOfAWorkbook(t *testing.T) {
 			workbookOf(t, rowOf("Name", "Page")+rowOf("x", a)+`<hyperlink ref="A2" r:id="h"/>`, ""),
 			[]string{"Name", "x," + a, ""},
 		},
+		"labels above the first address": {
+			workbookOf(t, rowOf("Name", "Page")+rowOf("x", "Open")+rowOf("y", b)+`<hyperlink ref="B2" r:id="h"/>`, ""),
+			[]string{"Name,Page", "x,https://example.com/linked", "y," + b, "2 rows"},
+		},
+		"an error as a parameter": {
+			workbookOf(t, rowOf("url", "utm_source")+rowOf(a, `<c t="e"><v>#REF!</v></c>`), ""),
+			[]string{"url", a, "B2 holds the error"},
+		},
 		"a day number": {
 			workbookOf(t, rowOf("url", "expires")+rowOf(a, "<c><v>60000</v></c>"), ""), []string{"url", a, "day number"},
 		},
@@ -288,6 +296,7 @@ func TestAnExportedWorkbookHasTypesAndImportsExactly(t *testing.T) {
 	exported := export(t, source, source.Admin, transfer.XLSX)
 	book := openWorkbook(t, exported)
 	expect.Equal(t, "frozen", expect.Value(book.GetPanes("Links")).Freeze, true)
+	expect.Equal(t, "declared size", expect.Value(book.GetSheetDimension("Links")) != "A1", true)
 	for cell, want := range map[string]string{"D2": "000", "F4": "=1+1", "J2": "2024-03-05 17:20:40", "P2": "12"} {
 		expect.Equal(t, cell, expect.Value(book.GetCellValue("Links", cell)), want)
 		isText := expect.Value(book.GetCellType("Links", cell)) == excelize.CellTypeInlineString
@@ -300,6 +309,24 @@ func TestAnExportedWorkbookHasTypesAndImportsExactly(t *testing.T) {
 	if diff := cmp.Diff(everyLink(t, source), everyLink(t, target), ignored); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestAnExportedWorkbookUpdatesOnlyWhatWasEdited(t *testing.T) {
+	t.Parallel()
+	app := startFilled(t)
+	importAs(t, app, app.Admin, "url,code,title\n"+example+",bond,007", transfer.ImportOptions{})
+	options := transfer.ImportOptions{Update: true, Zone: expect.Value(time.LoadLocation("Asia/Tokyo"))}
+	exported, before := export(t, app, app.Admin, transfer.XLSX), everyLink(t, app)
+	report := importAs(t, app, app.Admin, exported, options)
+	if report.Existing != len(before) || len(report.Problems)+len(report.Losses) > 0 {
+		t.Errorf("got %+v", report)
+	}
+
+	book := openWorkbook(t, exported)
+	expect.NoError(t, book.SetCellStr("Links", expect.Value(book.SearchSheet("Links", "007"))[0], "7"))
+	report = importAs(t, app, app.Admin, expect.Value(book.WriteToBuffer()).String(), options)
+	expect.Equal(t, "updated", report.Updated, 1)
+	expect.Equal(t, "title", find(t, app, "bond", "").Title, "7")
 }
 
 func TestAWorkbookIsNotWrittenIfACellWouldBeCut(t *testing.T) {

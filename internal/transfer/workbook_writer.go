@@ -85,6 +85,10 @@ func (w *workbookWriter) writeHeader(columns []sheetColumn) error {
 	if err != nil {
 		return err
 	}
+	// The size is not known yet, and some programs would read no further than one that is too small.
+	if err := w.file.SetSheetDimension(name, ""); err != nil {
+		return err
+	}
 	if w.stream, err = w.file.NewStreamWriter(name); err != nil {
 		return err
 	}
@@ -159,7 +163,7 @@ func (w *workbookWriter) endRow(ctx context.Context) error {
 	needed := min(2*w.bytes, maxSheetBufferBytes)
 	err := w.memory.add(ctx, needed-w.charged)
 	if fault.Is(err, fault.InvalidInput) {
-		return fault.Invalid("", "A workbook of this size needs more memory than one user may have. Choose CSV.")
+		return fault.Invalid("", "A workbook of this size needs more memory than one user may have. Use a CSV file.")
 	}
 	if err != nil {
 		return err
