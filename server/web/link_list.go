@@ -25,6 +25,8 @@ type linksPage struct {
 	Existed bool
 	// ArchiveAddress is the address of the same search in the archive, if it finds something there.
 	ArchiveAddress string
+	// Result is the change to many links that has just ended.
+	Result *bulkRun
 
 	// filter is what the address selects.
 	filter link.Filter
@@ -97,6 +99,9 @@ func (d *dashboard) fillList(r *request, p *linksPage, defaultOrder link.Order) 
 		r.setAddress(r.AddressWith("zone", ""))
 	}
 	var err error
+	if p.Result, err = d.takeResult(r); err != nil {
+		return err
+	}
 	p.filter, err = filterOf(r.URL.RawQuery, r.Zone)
 	p.filter.Team = r.InDirectory()
 	if err == nil {

@@ -48,6 +48,17 @@ func (d *dashboard) routes() *http.ServeMux {
 		"GET /-/links/{id}/give":                        d.withLink(d.showGift),
 		"POST /-/links/{id}/give/{user}":                d.withLink(submit(d.giveLink, d.showGift)),
 
+		"GET /-/bulk/{action}":          d.withSelection(d.showBulk),
+		"POST /-/bulk/{action}":         d.withSelection(d.submitBulk),
+		"GET /-/bulk/{action}/download": d.withSelection(d.downloadQRCodes),
+		"GET /-/runs/{id}":              d.showRun,
+		"POST /-/runs/{id}":             d.continueRun,
+		"GET /-/live/count":             d.countMatching,
+
+		"GET /-/tags":           d.showTags,
+		"GET /-/tags/{change}":  d.withTag(d.showTag),
+		"POST /-/tags/{change}": d.withTag(d.submitTag),
+
 		"GET /-/team":           d.showTeam,
 		"GET /-/live/team-tags": d.suggestTeamTags,
 

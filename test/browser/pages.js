@@ -37,6 +37,8 @@ test("an admin", async (t) => {
     "link-edit": `links/${links["board-deck"]}/edit`,
     "link-rules": `links/${links.app}/rules`,
     "link-history": `links/${links.launch}/history`,
+    "tags": "tags",
+    "tag-delete": "tags/delete?name=print",
     "statistics": "statistics",
     "users": "users",
     "user": `users/${users["other (slack)"]}`,
@@ -150,6 +152,40 @@ test("links that a team shares", async (t) => {
     await page.goto("/-/links/new?alias=issue&url=https://issues.example.com/");
     await press(page, "Create link");
     await inspect(page, "link-reclaim");
+  });
+});
+
+test("many links at once", async (t) => {
+  const page = await open(t);
+  await signIn(page, sample.adminKey);
+  await page.goto("/-/?createdFrom=2020-01-01");
+  await page.getByText("Made from 1 Jan 2020").click();
+  await inspect(page, "links-days");
+  await page.getByLabel("Select all that match").check();
+  await page.getByLabel("More for the selected links").click();
+  await inspect(page, "links-selected");
+  const selection = await page.locator("#selection [type=hidden]").evaluateAll((inputs) =>
+    inputs.map((input) => [input.getAttribute("name") ?? "", input.getAttribute("value") ?? ""]));
+  for (const action of ["add-tags", "set-expiry", "share", "give", "qr", "delete"]) {
+    await t.test(action, async () => {
+      await page.goto(`/-/bulk/${action}?all=1&${new URLSearchParams(selection)}`);
+      await inspect(page, `bulk-${action}`);
+    });
+  }
+
+  await t.test("a result with a failure", async () => {
+    await page.goto(`/-/bulk/restore?list=/-/&id=${links.invite}&id=${links.launch}`);
+    await press(page, "Restore 2 links");
+    await page.getByText("1 failed").waitFor();
+    await inspect(page, "bulk-result");
+  });
+
+  await t.test("a merge", async () => {
+    await page.goto("/-/tags/rename?name=print");
+    await page.getByLabel("New name").fill("hiring");
+    await press(page, "Rename");
+    await page.getByText("this is a merge").waitFor();
+    await inspect(page, "tag-merge");
   });
 });
 

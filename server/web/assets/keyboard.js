@@ -13,7 +13,8 @@ document.addEventListener("pointerdown", closeOtherMenus);
 document.addEventListener("focusin", closeOtherMenus);
 
 /** @param {Event} event */
-const isTyping = ({ target }) => target instanceof Element && target.matches("input, textarea, select");
+const isTyping = ({ target }) =>
+  target instanceof Element && target.matches("input:not([type=checkbox]), textarea, select");
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {

@@ -4,6 +4,8 @@ import "./clipboard.js";
 import "./keyboard.js";
 import "./forms.js";
 import "./tags.js";
+import "./selection.js";
+import "./bulk.js";
 import "./chart.js";
 import "./poll.js";
 import "./upload.js";
