@@ -75,6 +75,7 @@ type Report struct {
 	Fields      []FieldCount
 	// ConvertedCells counts the cells that an update ignored, because a spreadsheet may have made them differ.
 	ConvertedCells int
+	FirstConverted Place
 	// Differing counts the rows that would have changed a link, had the import been an update.
 	Differing int
 	// HasLinksToLinks is set if a destination was given the address that a domain has here at present.

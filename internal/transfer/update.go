@@ -72,6 +72,10 @@ func (im *importRun) splitRow(p *parsedRow, addresses []address) {
 			p.edits = append(p.edits, im.compareRow(p, a.found))
 		}
 	}
+	// Cells that would not do for a new link are no mistake in a row that makes none.
+	if !slices.ContainsFunc(addresses, func(a address) bool { return a.found == nil }) {
+		p.mistake = ""
+	}
 	p.keepRecords(fresh)
 }
 
@@ -84,7 +88,6 @@ func (p *parsedRow) keepRecords(fresh []link.Record) {
 		}
 		return
 	}
-	p.mistake = ""
 	// The row's clicks came with the link that is here.
 	for i := range fresh {
 		fresh[i].Clicks, fresh[i].BotClicks = 0, 0
@@ -114,9 +117,11 @@ func (im *importRun) editsOfFoundLinks(b *batch) []*rowEdit {
 
 // lacksTags reports whether a link is without one of the tags that the options give to all.
 func (im *importRun) lacksTags(l *link.Link) bool {
-	return slices.ContainsFunc(im.options.Tags, func(wanted string) bool {
-		return !slices.ContainsFunc(l.Tags, func(tag string) bool { return text.Fold(tag) == text.Fold(wanted) })
-	})
+	return slices.ContainsFunc(im.options.Tags, func(wanted string) bool { return !hasTag(l.Tags, wanted) })
+}
+
+func hasTag(names []string, wanted string) bool {
+	return slices.ContainsFunc(names, func(tag string) bool { return text.Fold(tag) == text.Fold(wanted) })
 }
 
 // revise hands the core the edits that ask for something, and gives each its result.

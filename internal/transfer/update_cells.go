@@ -59,7 +59,7 @@ func (im *importRun) compareRow(p *parsedRow, l *link.Link) *rowEdit {
 	e.addsTags = true
 	im.compareDestination(e)
 	e.compareTitle()
-	e.compareTags()
+	e.compareTags(im.options.Tags)
 	e.compareTime(activeFrom, link.FieldActiveFrom, &e.Values.ActiveFrom)
 	e.compareTime(expiresAt, link.FieldExpiresAt, &e.Values.ExpiresAt)
 	e.compareLimit()
@@ -205,7 +205,8 @@ func (e *rowEdit) compareTitle() {
 	})
 }
 
-func (e *rowEdit) compareTags() {
+// compareTags overlooks the tags that the import adds to every link, where the link has them and the cell does not.
+func (e *rowEdit) compareTags(added []string) {
 	raw, meant, ok := e.textCell(tags)
 	if !ok {
 		return
@@ -214,6 +215,7 @@ func (e *rowEdit) compareTags() {
 	compare := func(value string) likeness {
 		// A history that cut the value short gives no tags, which then differ.
 		stored, _ := link.SplitTags(value)
+		stored = slices.DeleteFunc(stored, func(tag string) bool { return hasTag(added, tag) && !hasTag(names, tag) })
 		if err == nil && slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(stored))) {
 			return same
 		}

@@ -65,6 +65,9 @@ func (im *importRun) reportEdit(e *rowEdit) (shortURL, failure string) {
 	} else {
 		im.report.Existing++
 	}
+	if im.report.ConvertedCells == 0 && e.convertedCells > 0 {
+		im.report.FirstConverted = e.row.place
+	}
 	im.report.ConvertedCells += e.convertedCells
 	for _, note := range e.row.notes {
 		im.reportProblem(&e.row, Kept, note)
@@ -144,12 +147,12 @@ func (r Report) updateSentences() []string {
 	}
 	if r.ConvertedCells > 0 {
 		sentences = append(sentences, "Ignored "+counted(r.ConvertedCells, "cell")+" that a spreadsheet may have "+
-			"altered, as by cutting a time short or making a number of text. If you meant such a change, write a time "+
-			"like 2040-03-31T09:00:00Z, and put an apostrophe before text.")
+			"altered, as by cutting a time short or making a number of text, the first in "+r.FirstConverted.String()+
+			". If you meant such a change, write a time like 2040-03-31T09:00:00Z, or put an apostrophe before text.")
 	}
 	if r.Differing > 0 {
-		sentences = append(sentences, "Nothing was overwritten for "+counted(r.Differing, "row")+" whose link is here "+
-			"with other values. To edit such links, choose to update existing links (--update).")
+		sentences = append(sentences, "Nothing was overwritten for "+counted(r.Differing, "row")+" whose code is taken "+
+			"or whose link has other values. To edit links, choose to update existing links (--update).")
 	}
 	return sentences
 }

@@ -145,6 +145,7 @@ func TestUpdateIgnoresWhatASpreadsheetDid(t *testing.T) {
 		rows.set("c", "title", "100000")
 		report := update(t, app, app.Admin, rows.save(';'), transfer.ImportOptions{Zone: berlin})
 		wantUpdated(t, report, 0, 0, 7, 0)
+		expect.Equal(t, "told", strings.Contains(fmt.Sprint(report.Summary()), "a spreadsheet may have altered"), true)
 		wantSaid(t, report, `"#NAME?" in the column "title" is a spreadsheet's error`)
 	}
 

@@ -79,7 +79,7 @@ func (d *dashboard) importOnce(r *request, u *upload) (importOutcome, error) {
 	})
 }
 
-// importIfAgreed holds back an import that would change links or lose something, unless the person has seen its dry run.
+// importIfAgreed holds back an import that would change links or lose something, until its dry run has been seen.
 func (d *dashboard) importIfAgreed(ctx context.Context, r *request, u *upload) (importOutcome, error) {
 	if r.Form.Get("seen") != u.fingerprint() {
 		dryRun, err := d.importUpload(ctx, r, u, true)
