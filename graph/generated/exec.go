@@ -11914,7 +11914,7 @@ func (ec *executionContext) unmarshalInputCreateReportLinkInput(ctx context.Cont
 		switch k {
 		case "linkId":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("linkId"))
-			data, err := ec.unmarshalOID2string(ctx, v)
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
 			if err != nil {
 				return it, err
 			}

@@ -22,8 +22,9 @@ const (
 
 // Draft asks for a report link. With neither a link nor a filter, it is on all that the actor manages.
 type Draft struct {
-	// LinkID names one link, and then OwnerID, Tag and Domain must be left out.
-	LinkID      string
+	// LinkID names one link, and then OwnerID, Tag and Domain must be left out. It is nil for many links, so that an
+	// ID which came out empty by accident publishes nothing.
+	LinkID      *string
 	OwnerID     int64
 	Tag, Domain string
 	// Name is the heading that readers see.
@@ -64,7 +65,7 @@ func (s *Service) Check(ctx context.Context, actor account.Actor, draft Draft) (
 		l   *link.Link
 		err error
 	)
-	if draft.LinkID == "" {
+	if draft.LinkID == nil {
 		r.Subject, err = s.subjectOfFilter(ctx, actor, draft)
 	} else if l, err = s.linkToPublish(ctx, actor, draft); err == nil {
 		r.Subject = Subject{LinkKey: l.Key, FirstVersion: l.FirstVersion}
@@ -87,7 +88,7 @@ func (s *Service) linkToPublish(ctx context.Context, actor account.Actor, draft 
 	if draft.OwnerID != 0 || draft.Tag != "" || draft.Domain != "" {
 		return nil, fault.Invalid("linkId", "A report is on one link, or on a tag, an owner and a domain, but not on both.")
 	}
-	key, err := link.ParseID(draft.LinkID)
+	key, err := link.ParseID(*draft.LinkID)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package reportlink
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"linkfold/internal/budget"
@@ -61,7 +62,8 @@ func (s *Service) Open(ctx context.Context, token string) (Opened, error) {
 	if !s.opens.Take(budget.CallerOf(ctx), 1) {
 		return Opened{}, errBusy(fault.RateLimited, "You have asked for many reports. Try again in a minute.")
 	}
-	r, err := s.config.Store.ReportLinkByHash(ctx, hashOf(token))
+	// A mail program may take the end of a sentence for part of the address.
+	r, err := s.config.Store.ReportLinkByHash(ctx, hashOf(strings.TrimRight(token, ".,;:!)>")))
 	if err != nil {
 		return Opened{}, err
 	}

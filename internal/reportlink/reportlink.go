@@ -38,9 +38,9 @@ type ReportLink struct {
 	// ExpiresAt is zero for never.
 	ExpiresAt time.Time
 
-	// ShortURL, Domain and Status are worked out when the report link is read.
-	ShortURL, Domain string
-	Status           Status
+	// These are worked out when the report link is read. Address is the one link's, without its scheme.
+	Address, Domain string
+	Status          Status
 }
 
 // Subject is what a report is on: one link, or else the links that match all of Owner, Tag and DomainID.
@@ -68,7 +68,7 @@ func (s Subject) LinkID() string {
 // Description says in a few words what the report is on.
 func (r ReportLink) Description() string {
 	if r.IsOneLink() {
-		return r.ShortURL
+		return r.Address
 	}
 	words := "All links"
 	if r.Owner.ID != 0 {

@@ -105,7 +105,7 @@ func makerReachedBy(actor account.Actor) int64 {
 func (s *Service) fillDerived(r *ReportLink, l *link.Link) {
 	switch {
 	case r.IsOneLink():
-		r.ShortURL = s.config.Links.ShortURL(r.LinkKey)
+		r.Address = s.config.Domains.ByID(r.LinkKey.DomainID).Name + "/" + r.LinkKey.Code
 	case r.Owner.ID == 0 && !r.reader().ReachesAllLinks():
 		r.Owner = r.Maker
 	}

@@ -104,9 +104,9 @@ func TestAReportNeverShowsMoreThanItsMakerManages(t *testing.T) {
 		s.publish(editor, reportlink.Draft{Tag: " SPRING "}),
 		s.publish(editor, reportlink.Draft{OwnerID: member.User.ID}),
 		s.publish(editor, reportlink.Draft{Domain: "S.example.org"}),
-		s.publish(editor, reportlink.Draft{LinkID: shared.ID()}),
+		s.publish(editor, reportlink.Draft{LinkID: new(shared.ID())}),
 		s.publish(member, reportlink.Draft{}),
-		s.publish(member, reportlink.Draft{LinkID: shared.ID()}),
+		s.publish(member, reportlink.Draft{LinkID: new(shared.ID())}),
 	}
 	want := func(when string, want ...string) {
 		t.Helper()
@@ -139,7 +139,7 @@ func TestAReportDoesNotOutliveItsLinkOrDomain(t *testing.T) {
 	old := s.clicked(s.Admin, link.Draft{Alias: "sale"})
 	s.clicked(s.Admin, link.Draft{Alias: "other"})
 	expect.NoError(t, expect.ErrorOf(s.Domains.Add(t.Context(), s.Admin, "s.example.org", domain.Patch{})))
-	ofLink := s.publish(s.Admin, reportlink.Draft{LinkID: old.ID()})
+	ofLink := s.publish(s.Admin, reportlink.Draft{LinkID: new(old.ID())})
 	ofDomain := s.publish(s.Admin, reportlink.Draft{Domain: "s.example.org"})
 
 	expect.NoError(t, s.Domains.Remove(t.Context(), s.Admin, "s.example.org"))
@@ -148,7 +148,7 @@ func TestAReportDoesNotOutliveItsLinkOrDomain(t *testing.T) {
 	expect.Equal(t, "a deleted link", s.shows(ofLink), "NOT_FOUND")
 	later := s.clicked(s.Admin, link.Draft{Alias: "sale", ReclaimAlias: true})
 	expect.Equal(t, "a reclaimed alias", s.shows(ofLink), "NOT_FOUND")
-	expect.Equal(t, "its own report", s.shows(s.publish(s.Admin, reportlink.Draft{LinkID: later.ID()})), "sale")
+	expect.Equal(t, "its own report", s.shows(s.publish(s.Admin, reportlink.Draft{LinkID: new(later.ID())})), "sale")
 }
 
 func TestWhatCannotBePublished(t *testing.T) {
@@ -161,10 +161,10 @@ func TestWhatCannotBePublished(t *testing.T) {
 		code  fault.Code
 		cause string
 	}{
-		{reportlink.Draft{LinkID: private.ID()}, fault.NotFound, "no such link"},
-		{reportlink.Draft{LinkID: shared.ID()}, fault.Forbidden, "not publish it"},
+		{reportlink.Draft{LinkID: new(private.ID())}, fault.NotFound, "no such link"},
+		{reportlink.Draft{LinkID: new(shared.ID())}, fault.Forbidden, "not publish it"},
 		{reportlink.Draft{OwnerID: s.Admin.User.ID}, fault.Forbidden, "another user's"},
-		{reportlink.Draft{LinkID: shared.ID(), Tag: "a"}, fault.InvalidInput, "not on both"},
+		{reportlink.Draft{LinkID: new(shared.ID()), Tag: "a"}, fault.InvalidInput, "not on both"},
 		{reportlink.Draft{Tag: " "}, fault.InvalidInput, "blank"},
 		{reportlink.Draft{Domain: "none.example"}, fault.InvalidInput, "not a short domain"},
 		{reportlink.Draft{TimeZone: "Local"}, fault.InvalidInput, "IANA"},
@@ -193,6 +193,7 @@ func TestRevocationAndExpiry(t *testing.T) {
 	for _, revoker := range []account.Actor{member, s.Admin} {
 		token := s.publish(member, reportlink.Draft{Name: strings.Repeat("🎉", reportlink.MaxNameLength)})
 		expect.Equal(t, "on another node", peer.shows(token), "sale")
+		expect.Equal(t, "at the end of a sentence", peer.shows(token+")."), "sale")
 		id := expect.Value(s.Reports.List(t.Context(), revoker))[0].ID
 		expect.Equal(t, "the ID as a token", s.shows(id), "NOT_FOUND")
 		expect.Equal(t, "an editor's list", len(expect.Value(s.Reports.List(t.Context(), editor))), 0)
@@ -250,11 +251,11 @@ func TestStrangersLearnNoProtectedDestination(t *testing.T) {
 		return all.String()
 	}
 	for _, l := range links {
-		said(reportlink.Draft{LinkID: l.ID()})
+		said(reportlink.Draft{LinkID: new(l.ID())})
 	}
 	for want, got := range map[string]string{
 		",Shown,,1,0":                       said(reportlink.Draft{}),
-		"https://example.com/,1\nother,1\n": said(reportlink.Draft{LinkID: opened.ID()}),
+		"https://example.com/,1\nother,1\n": said(reportlink.Draft{LinkID: new(opened.ID())}),
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("the report does not say %q: %s", want, got)

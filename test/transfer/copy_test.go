@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"linkfold/internal/account"
 	"linkfold/internal/link"
+	"linkfold/internal/reportlink"
 	"linkfold/internal/store"
 	"linkfold/test/dbtest"
 	"linkfold/test/expect"
@@ -35,7 +37,7 @@ func picture(t *testing.T, app *harness.App, key string) string {
 	app.MustGraphQL(key, `{
 		live: links { nodes { ...all } } archived: links(filter: {status: ARCHIVED}) { nodes { ...all } }
 		tagged: links(filter: {tag: "é"}) { totalCount } found: links(filter: {search: "💙"}) { totalCount }
-		link(code: "CAFÉ") { code }
+		link(code: "CAFÉ") { code } reportLinks { id name description status maker { name } timeZone createdAt }
 	}
 	fragment all on Link {
 		shortUrl url title tags hasPassword createdAt clicks owner { name } stats { clicks browsers { name clicks } }
@@ -55,6 +57,8 @@ func TestCopyThereAndBack(t *testing.T) {
 	_, err := app.Links.Archive(ctx, member, app.Create(member, link.Draft{URL: "https://example.com/archived"}).Key)
 	expect.NoError(t, err)
 	deleted := app.Create(member, link.Draft{URL: "https://example.com/deleted"})
+	_, reportURL, err := app.Reports.Create(ctx, member, reportlink.Draft{Name: "For 💙", Tag: "É"})
+	expect.NoError(t, err)
 	app.Visit(plain.Code)
 	app.Visit(deleted.Code)
 	app.FlushClicks()
@@ -73,6 +77,7 @@ func TestCopyThereAndBack(t *testing.T) {
 		want(t, app.Site.Run(t, "copy", "--to", to), 1, "is not empty")
 
 		app = startOn(t, to)
+		expect.NoError(t, expect.ErrorOf(app.Reports.Open(ctx, path.Base(reportURL))))
 		if after := picture(t, app, key); after != before {
 			t.Errorf("hop %d:\n got %s\nwant %s", hop, after, before)
 		}
