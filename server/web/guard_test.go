@@ -60,7 +60,8 @@ func newSite(t *testing.T, text string) site {
 	return site{
 		App: app, link: l,
 		shared: under("/-/", "", "statistics", "transfer", "keys", "keys/new", "links/new", "transfer/export",
-			"team", "live/team-tags", "live/tags", "live/overall", "live/links?id="+l.ID()),
+			"team", "live/team-tags", "live/tags", "live/overall", "report-links", "report-links/new",
+			"statistics/csv/top-links", "live/links?id="+l.ID()),
 		linkPages: under(linkPath, "", "/edit", "/rules", "/history", "/restore", "/give"),
 		linkForms: under(linkPath, "/edit", "/rules", "/archive", "/restore", "/share", "/share/TEAM_EDIT",
 			"/forward-path", "/history/1/put-back", "/give/1", "/take-down", "/delete"),
@@ -76,7 +77,7 @@ func (s site) pages() []string { return append(append(s.shared, s.linkPages...),
 
 func (s site) forms() []string {
 	return append(append([]string{"/-/", "/-/links/new", "/-/keys/new", "/-/keys/" + s.Admin.Key.ID + "/revoke",
-		"/-/transfer", "/-/transfer/results"},
+		"/-/transfer", "/-/transfer/results", "/-/report-links/new", "/-/report-links/x/revoke"},
 		s.linkForms...), s.adminForms...)
 }
 

@@ -38,15 +38,15 @@ type newKeyPage struct {
 	UserNames []string
 }
 
-// ExpiryHint says what an empty expiry means: a key cannot outlast the one that made it.
-func (p *newKeyPage) ExpiryHint() string {
-	own := p.Actor.Key
+// ExpiryHint says what an empty expiry means: neither a key nor a report link outlasts the key that made it.
+func (r *request) ExpiryHint() string {
+	own := r.Actor.Key
 	if own == nil || own.ExpiresAt.IsZero() {
-		return "Empty for never. In " + p.FormZone() + " time."
+		return "Empty for never. In " + r.FormZone() + " time."
 	}
-	latest := own.ExpiresAt.In(p.Form.zone(p.Zone)).Format(timeLayout)
+	latest := own.ExpiresAt.In(r.Form.zone(r.Zone)).Format(timeLayout)
 	return "At the latest, or if empty, " + latest + ", when the key that you signed in with expires. In " +
-		p.FormZone() + " time."
+		r.FormZone() + " time."
 }
 
 func (d *dashboard) showNewKey(r *request) error {

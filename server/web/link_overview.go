@@ -17,11 +17,15 @@ type overviewPage struct {
 
 func (d *dashboard) showLink(r *request) error {
 	r.Form = newForm(r.URL.Query())
-	view, err := readStats(r, r.Link.CreatedAt, func(query stats.Query) (stats.Report, error) {
-		return d.linkStats(r, query)
+	view, err := readStats(r, linksPath+r.Link.ID(), func(query stats.Query) (datedReport, error) {
+		report, err := d.linkStats(r, query)
+		return datedReport{Report: report, since: r.Link.CreatedAt}, err
 	})
 	if err != nil {
 		return err
+	}
+	if r.Link.CanManage && r.MayWrite() {
+		view.ShareAddress = newReportLinkPath + "?link=" + r.Link.ID()
 	}
 	p := &overviewPage{request: r, Stats: view, BlockedRules: map[int]string{}}
 	for i, rule := range r.Link.Rules {
@@ -30,6 +34,12 @@ func (d *dashboard) showLink(r *request) error {
 		}
 	}
 	return d.render(r, "link", r.Link.Name(), p)
+}
+
+func (d *dashboard) sendLinkCSV(r *request) error {
+	return d.sendReportCSV(r, r.Link.Code, func(query stats.Query) (stats.Report, error) {
+		return d.linkStats(r, query)
+	})
 }
 
 // linkStats returns the statistics of r.Link, and reloads r.Link so that its total goes with them. The two are read

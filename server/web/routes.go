@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 
+	"linkfold/internal/reportlink"
 	"linkfold/internal/sso"
 	"linkfold/server/redirect"
 )
@@ -18,6 +19,8 @@ func (d *dashboard) routes() *http.ServeMux {
 	mux.Handle("GET "+searchEnginePath, d.public(d.describeSearchEngine))
 	mux.Handle("GET "+suggestionsPath, d.serve(d.identify, d.suggestLinks))
 	mux.Handle("GET "+redirect.MissingPath, d.private(d.showMissing))
+	mux.Handle("GET "+reportlink.Path+"{token}", d.publicReport(d.showPublicReport))
+	mux.Handle("GET "+reportlink.Path+"{token}/csv/{table}", d.publicReport(d.sendPublicReportCSV))
 	if d.SSO != nil {
 		mux.Handle("GET /-/sso/start", d.public(d.beginSSO))
 		mux.Handle("GET "+sso.CallbackPath, d.public(d.finishSSO))
@@ -67,6 +70,13 @@ func (d *dashboard) routes() *http.ServeMux {
 		"GET /-/live/links/{id}": pollPart("overview", d.withLink(d.showLink)),
 		"GET /-/live/overall":    pollPart("statistics", d.showStatistics),
 		"GET /-/live/tags":       d.suggestTags,
+
+		"GET /-/statistics/csv/{table}":    d.sendStatisticsCSV,
+		"GET /-/links/{id}/csv/{table}":    d.withLink(d.sendLinkCSV),
+		"GET /-/report-links":              d.showReportLinks,
+		"GET /-/report-links/new":          d.showNewReportLink,
+		"POST /-/report-links/new":         submit(d.createReportLink, d.showNewReportLink),
+		"POST /-/report-links/{id}/revoke": d.revokeReportLink,
 
 		"GET /-/transfer":          d.showTransfer,
 		"POST /-/transfer":         submit(d.withUpload(d.importFile), d.showTransfer),

@@ -1,134 +1,113 @@
 package web
 
 import (
-	"cmp"
 	"slices"
-	"time"
+	"strconv"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/language/display"
-
-	"linkfold/internal/link"
+	"linkfold/internal/account"
+	"linkfold/internal/fault"
 	"linkfold/internal/stats"
-	"linkfold/server/web/chart"
 )
 
-const (
-	topLinks = 5
-	// visibleBars is how much of a breakdown shows before it is unfolded.
-	visibleBars = 6
-)
+const statisticsPath = "/-/statistics"
 
 type statisticsPage struct {
 	*request
 	Stats statsView
-	Top   []*link.Link
+	// Owners is empty in a poll, which leaves the page's menus as they are.
+	Owners, Domains []choice
 }
 
 func (d *dashboard) showStatistics(r *request) error {
 	r.Form = newForm(r.URL.Query())
-	filter := link.Filter{Tag: r.Form.text("tag"), IncludeArchived: true}
-	oldest, err := d.Links.List(r.Context(), r.Actor, link.Query{Filter: filter, Order: link.Oldest, First: 1})
+	filter, err := d.statsFilterOf(r, r.Form)
 	if err != nil {
 		return err
 	}
-	var since time.Time
-	if len(oldest.Links) > 0 {
-		since = oldest.Links[0].CreatedAt
+	since, err := d.Stats.FirstCreated(r.Context(), r.Actor, filter)
+	if err != nil {
+		return err
 	}
 	p := &statisticsPage{request: r}
-	p.Stats, err = readStats(r, since, func(query stats.Query) (stats.Report, error) {
-		return d.Stats.OfScope(r.Context(), r.Actor, stats.Filter{Tag: filter.Tag}, query)
+	p.Stats, err = readStats(r, statisticsPath, func(query stats.Query) (datedReport, error) {
+		query.TopLinks = shownTopLinks
+		report, err := d.Stats.OfScope(r.Context(), r.Actor, filter, query)
+		return datedReport{Report: report, since: since}, err
 	})
 	if err != nil {
 		return err
 	}
-	top, err := d.Links.List(r.Context(), r.Actor, link.Query{Filter: filter, Order: link.MostClicked, First: topLinks})
-	if err != nil {
-		return err
+	p.Stats.Scope = r.Form.only("tag", "owner", "domain")
+	p.Stats.OfMany = true
+	if r.MayWrite() {
+		p.Stats.ShareAddress = addressOf(newReportLinkPath, p.Stats.Scope)
 	}
-	p.Top = slices.DeleteFunc(top.Links, func(l *link.Link) bool { return l.Clicks == 0 })
-	sortByClicks(p.Top)
+	for _, home := range d.Domains.All() {
+		p.Domains = append(p.Domains, choice{Value: home.Name, Label: home.Name})
+	}
+	if r.part == "" && r.Actor.ReachesAllLinks() {
+		p.Owners, err = d.ownerChoices(r, filter.OwnerID)
+		if err != nil {
+			return err
+		}
+	}
 	return d.render(r, "statistics", "Statistics", p)
 }
 
-// statsView is the statistics of one link or of many, as parts/charts.html shows them.
-type statsView struct {
-	stats.Report
-	Chart chart.Line
-}
-
-// LastDay is a moment of the last day in the range.
-func (v statsView) LastDay() time.Time { return v.To.Add(-time.Second) }
-
-// readStats calls read for the period in r.Form. If that period is at fault, the form says why and the default period
-// shows. since is when the oldest of the links was made, or zero if there are none.
-func readStats(r *request, since time.Time, read func(stats.Query) (stats.Report, error)) (statsView, error) {
-	var report stats.Report
-	query, err := chart.ParsePeriod(r.Form.values, r.Now.In(r.Zone))
-	if err == nil {
-		report, err = read(query)
-	}
-	if r.Form.addMistakes(err) {
-		r.Form.moveMistakesToTop()
-		query = stats.Query{TimeZone: query.TimeZone, Interval: stats.Day}
-		report, err = read(query)
-	}
+func (d *dashboard) sendStatisticsCSV(r *request) error {
+	filter, err := d.statsFilterOf(r, newForm(r.URL.Query()))
 	if err != nil {
-		return statsView{}, err
+		return err
 	}
-	return statsView{Report: report, Chart: chart.NewLine(report, query.Interval, since)}, nil
+	return d.sendReportCSV(r, filter.Tag+" "+filter.Domain, func(query stats.Query) (stats.Report, error) {
+		return d.Stats.OfScope(r.Context(), r.Actor, filter, query)
+	})
 }
 
-// ShowsPeriod reports whether a page of statistics shows the period of this name.
-func (r *request) ShowsPeriod(name string) bool {
-	return cmp.Or(r.Form.Get("period"), chart.DefaultPeriod) == name && !r.Form.Any("from", "to")
+// statsFilterOf reads the parameters tag, owner and domain, and leaves the domain in f as its menu spells it.
+func (d *dashboard) statsFilterOf(r *request, f *form) (stats.Filter, error) {
+	filter := stats.Filter{Tag: f.text("tag")}
+	if f.text("domain") != "" {
+		home, err := d.Domains.Find(r.Context(), f.text("domain"))
+		if err != nil {
+			return stats.Filter{}, err
+		}
+		filter.Domain = home.Name
+		f.values.Set("domain", home.Name)
+	}
+	if f.text("owner") == "" {
+		return filter, nil
+	}
+	ownerID, err := strconv.ParseInt(f.text("owner"), 10, 64)
+	if err != nil || ownerID <= 0 {
+		return stats.Filter{}, fault.Invalid("", "%s is not the ID of a user.", fault.Quote(f.text("owner")))
+	}
+	// The core would report on no links, and a page of zeros would be taken for that user's figures.
+	if ownerID != r.Actor.User.ID && !r.Actor.ReachesAllLinks() {
+		return stats.Filter{}, fault.New(fault.Forbidden, "", "Only editors and admins see another user's statistics.")
+	}
+	filter.OwnerID = ownerID
+	return filter, nil
 }
 
-// breakdown is a card that shows clicks by one property, such as the country.
-type breakdown struct {
-	Title, Icon string
-	// Width is a class of charts.css.
-	Width           string
-	Visible, Folded []chart.Bar
-}
-
-// Breakdowns lists the cards below the chart.
-func (v statsView) Breakdowns() []breakdown {
-	if v.Clicks == 0 {
-		return nil
+// ownerChoices lists the users whom the viewer may know of. It always has the chosen one, so that the menu never says
+// "any" of a report that is narrowed.
+func (d *dashboard) ownerChoices(r *request, chosenID int64) ([]choice, error) {
+	var (
+		users []account.User
+		err   error
+	)
+	if r.Actor.IsAdmin() {
+		users, err = d.Accounts.Users(r.Context(), r.Actor)
+	} else {
+		users, err = d.Accounts.Colleagues(r.Context(), r.Actor, "", account.MaxColleagues)
 	}
-	var list []breakdown
-	add := func(title, icon, width string, counts []stats.NameCount, label func(string) string) {
-		bars := chart.Bars(counts, v.Clicks, label)
-		visible := min(len(bars), visibleBars)
-		list = append(list, breakdown{title, icon, width, bars[:visible], bars[visible:]})
+	if chosenID != 0 && !slices.ContainsFunc(users, func(user account.User) bool { return user.ID == chosenID }) {
+		users = append(users, account.User{ID: chosenID, Name: "Another user"})
 	}
-	if len(v.Destinations) > 0 {
-		label := func(name string) string { return barLabel(displayURL(name)) }
-		add("Destinations", "split", "whole", v.Destinations, label)
+	choices := make([]choice, len(users))
+	for i, user := range users {
+		choices[i] = choice{Value: strconv.FormatInt(user.ID, 10), Label: user.Name}
 	}
-	add("Referrers", "leads", "", v.Referrers, barLabel)
-	add("Countries", "globe", "", v.Countries, countryLabel)
-	add("Devices", "phone", "third", v.Devices, capitalize)
-	add("Browsers", "window", "third", v.Browsers, barLabel)
-	add("Systems", "screen", "third", v.Systems, barLabel)
-	return list
-}
-
-// barLabel capitalizes the words that stand in for a name, and leaves real names such as hosts and "iOS" alone.
-func barLabel(name string) string {
-	switch name {
-	case "direct", "unknown", "other", "without rules":
-		return capitalize(name)
-	}
-	return name
-}
-
-func countryLabel(code string) string {
-	region, err := language.ParseRegion(code)
-	if err != nil {
-		return barLabel(code)
-	}
-	return cmp.Or(display.English.Regions().Name(region), code)
+	return choices, err
 }

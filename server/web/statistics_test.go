@@ -66,14 +66,19 @@ func TestStatisticsInTheViewersZone(t *testing.T) {
 }
 
 // figures returns the large figures above the chart.
-func (p page) figures() string {
-	var figures []string
-	for n := range p.first("class", "figures number").Descendants() {
+func (p page) figures() string { return p.terms("figures compared number") }
+
+// totals returns the small figures beneath the chart.
+func (p page) totals() string { return p.terms("totals number") }
+
+func (p page) terms(class string) string {
+	var terms []string
+	for n := range p.first("class", class).Descendants() {
 		if n.Data == "dt" || n.Data == "dd" {
-			figures = append(figures, textOf(n))
+			terms = append(terms, textOf(n))
 		}
 	}
-	return strings.Join(figures, " | ")
+	return strings.Join(terms, " | ")
 }
 
 // axis returns the labels under the chart, with those that a phone leaves out in brackets.
@@ -139,8 +144,8 @@ func TestAveragesCoverOnlyDaysThatCouldHaveClicks(t *testing.T) {
 		"from=2029-03-20&to=2031-03-20": {"Average day | 3 |", "4 points"},
 	} {
 		shown := b.get("/-/statistics?" + query).want(http.StatusOK)
-		if !strings.Contains(shown.figures(), want.average) {
-			t.Errorf("%s: the figures are %q, want %q", query, shown.figures(), want.average)
+		if !strings.Contains(shown.totals(), want.average) {
+			t.Errorf("%s: the figures are %q, want %q", query, shown.totals(), want.average)
 		}
 		for _, p := range []page{shown, b.get("/-/links/" + l.ID() + "?" + query)} {
 			points, _, _ := strings.Cut(p.series(), ";")
@@ -153,16 +158,16 @@ func TestAveragesCoverOnlyDaysThatCouldHaveClicks(t *testing.T) {
 
 	// A day of 23 hours is one day, and has 23 hours.
 	b.setZone("America/New_York")
-	expect.Equal(t, "over a short day", b.get("/-/statistics?from=2030-03-09").figures(),
-		"Clicks | 60 | Average day | 5 | Busiest day | 60 20 Mar")
+	expect.Equal(t, "over a short day", b.get("/-/statistics?from=2030-03-09").totals(),
+		"Average day | 5 | Busiest day | 60 (20 Mar)")
 	app.Clock.Set(time.Date(2030, 3, 10, 16, 5, 0, 0, time.UTC))
 	for range 46 {
 		app.Visit(l.Code)
 	}
 	app.FlushClicks()
 	app.Clock.Advance(48 * time.Hour)
-	expect.Equal(t, "in a short day", b.get("/-/statistics?from=2030-03-10&to=2030-03-10").figures(),
-		"Clicks | 46 | Average hour | 2 | Busiest hour | 46 10 Mar, 12:00 EDT")
+	expect.Equal(t, "in a short day", b.get("/-/statistics?from=2030-03-10&to=2030-03-10").totals(),
+		"Average hour | 2 | Busiest hour | 46 (10 Mar, 12:00 EDT)")
 }
 
 func TestAxesNameTheirDays(t *testing.T) {
@@ -198,7 +203,7 @@ func (p page) wantPoints(labels ...string) {
 	}
 }
 
-func TestMostClickedIncludesArchivedLinks(t *testing.T) {
+func TestTopLinksIncludeArchivedLinks(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t)
 	for alias, visits := range map[string]int{"old": 3, "new": 2, "unused": 0} {
@@ -213,7 +218,7 @@ func TestMostClickedIncludesArchivedLinks(t *testing.T) {
 
 	b := signedIn(t, app, app.AdminKey)
 	for _, path := range []string{"/-/statistics", "/-/statistics?tag=print"} {
-		top := textOf(b.get(path).first("class", "card items links"))
+		top := textOf(b.get(path).first("class", "items top-links"))
 		order := regexp.MustCompile(`/old|/new|/unused|Archived|\d clicks`).FindAllString(top, -1)
 		expect.Equal(t, path, strings.Join(order, " "), "/old Archived 3 clicks /new 2 clicks")
 	}
@@ -237,9 +242,11 @@ func TestLivePartsHoldEveryFigure(t *testing.T) {
 
 	list.livePart("/-/", l.ID()).want(http.StatusOK, "11 clicks", "Used up")
 	overview = overview.livePart(overviewPath, "overview").want(http.StatusOK, "11 of 11 used", "Used up", "Firefox11")
-	expect.Equal(t, "the overview", overview.figures(), "All clicks | 11 | In this period | 11 | Bots | 0 all time")
+	expect.Equal(t, "the overview", overview.figures(),
+		"Clicks | 11 | 0 before | Visitors | 1 | 0 before | QR scans | 0 | 0 before | Bots | 0 | 0 before")
+	overview.want(http.StatusOK, "All clicks11")
 	statistics = statistics.livePart(statisticsPath, "statistics").
-		want(http.StatusOK, "Clicks11", "Busiest hour", "Used up")
+		want(http.StatusOK, "Clicks11", "Busiest hour", "11 clicks")
 	statistics.wantNo("/-/live/")
 	overview.wantNo("/-/live/")
 

@@ -41,7 +41,8 @@ func TestImportPage(t *testing.T) {
 	}
 }
 
-func run(t *testing.T, browser, script string) {
+// run calls each of prepare once the server has the sample, and then runs the script.
+func run(t *testing.T, browser, script string, prepare ...func(*harness.App)) {
 	t.Helper()
 	program, err := exec.LookPath(browser)
 	if err != nil {
@@ -53,6 +54,9 @@ func run(t *testing.T, browser, script string) {
 	sample, err := json.Marshal(fill(t, app))
 	if err != nil {
 		t.Fatal(err)
+	}
+	for _, step := range prepare {
+		step(app)
 	}
 	node := exec.CommandContext(t.Context(), "node", "--test-reporter=spec", script)
 	node.Env = append(os.Environ(), "BROWSER_NAME="+browser, "BROWSER_PATH="+program, "SAMPLE="+string(sample))

@@ -57,7 +57,7 @@ func hourLabels(series []stats.TimeCount) []AxisLabel {
 	var labels []AxisLabel
 	for i, point := range series {
 		hour := point.Start.Hour()
-		if point.Start.Equal(startOfDay(point.Start, 0, point.Start.Location())) {
+		if StartsDay(point.Start) {
 			labels = append(labels, timeLabel(series, i, dayLayout, false))
 		} else if hour%every == 0 {
 			labels = append(labels, timeLabel(series, i, "15:04", hour/every%2 == 1))

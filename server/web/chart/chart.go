@@ -23,6 +23,8 @@ const gridSteps = 4
 type Line struct {
 	// Points leaves out the time before there was a link to click, though the axis spans it.
 	Points []Point
+	// UnknownWidth is how much of the axis, from the left, lies before the first point whose clicks are known.
+	UnknownWidth float64
 	// Curve and Area are paths in a box of 100 by 100.
 	Curve, Area string
 	Grid        []AxisLabel
@@ -55,6 +57,7 @@ type AxisLabel struct {
 }
 
 // NewLine draws a report's series. It begins at since, when the first link was made, unless there are earlier clicks.
+// It leaves out the points that are not known, and is not to be shown if no point is.
 func NewLine(report stats.Report, interval stats.Interval, since time.Time) Line {
 	series := report.Series
 	// An import can give a link any date, and that must not hide clicks.
@@ -62,6 +65,10 @@ func NewLine(report stats.Report, interval stats.Interval, since time.Time) Line
 		since = time.Time{}
 	}
 	c := Line{Unit: strings.ToLower(string(interval)), Labels: timeAxis(series, interval)}
+	if known := report.ClickCoverage.Since; known.After(since) {
+		since = known
+		c.UnknownWidth = xOf(series, pointAt(series, known))
+	}
 	c.Average, c.AverageUnit = average(report, interval, since)
 	var most int64
 	for _, point := range series {

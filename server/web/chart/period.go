@@ -20,6 +20,27 @@ func Periods() []Period {
 	return []Period{{"24h", "24 hours"}, {"7d", "7 days"}, {"30d", "30 days"}, {"90d", "90 days"}, {"12m", "Year"}}
 }
 
+// Days is a run of whole days, written as the parameters "from" and "to" take them.
+type Days struct{ Label, From, To string }
+
+// PastPeriods lists the latest week and month that are over. A week starts on Monday.
+func PastPeriods(today time.Time) []Days {
+	const week = 7
+	date := startOfDay(today, 0, time.UTC)
+	monday := date.AddDate(0, 0, -(int(date.Weekday())+week-1)%week)
+	firstOfMonth := date.AddDate(0, 0, 1-date.Day())
+	days := func(label string, from, end time.Time) Days {
+		return Days{Label: label, From: from.Format(time.DateOnly), To: end.AddDate(0, 0, -1).Format(time.DateOnly)}
+	}
+	return []Days{
+		days("Last week", monday.AddDate(0, 0, -week), monday),
+		days("Last month", firstOfMonth.AddDate(0, -1, 0), firstOfMonth),
+	}
+}
+
+// StartsDay reports whether t is the first moment of a day in its zone.
+func StartsDay(t time.Time) bool { return t.Equal(startOfDay(t, 0, t.Location())) }
+
 // ParsePeriod reads the range of a statistics page: the days "from" and "to", both included, or else a named "period".
 // now must be in the viewer's time zone.
 func ParsePeriod(params url.Values, now time.Time) (stats.Query, error) {

@@ -5,7 +5,7 @@ import { createLink, open, sample, signIn, visit } from "../rig.js";
 /** @typedef {import("playwright-core").Page} Page */
 
 /** @param {Page} page */
-const figures = (page) => page.locator(".figures dd").allTextContents();
+const figures = (page) => page.locator(".figures dd:not(.change)").allTextContents();
 
 /** @param {Page} page */
 const selected = (page) => page.evaluate(() => String(getSelection()));
@@ -36,7 +36,7 @@ test("all figures move together, and the reader keeps their place", async (t) =>
     const states = await page.evaluateHandle(() => {
       /** @type {(string | undefined)[][]} */
       const seen = [];
-      const selectors = [".figures > :nth-child(1) dd", ".figures > :nth-child(2) dd", "[data-key=Firefox] b"];
+      const selectors = [".figures dd", ".totals [data-key=all] dd", "[data-key=Firefox] b"];
       const texts = () => selectors.map((s) => document.querySelector(s)?.textContent);
       const observer = new MutationObserver(() => seen.push(texts()));
       observer.observe(document.body, { subtree: true, childList: true, characterData: true });
@@ -46,7 +46,7 @@ test("all figures move together, and the reader keeps their place", async (t) =>
     await visit("watched", { "User-Agent": "curl/8.0" });
     for (let i = 0; i < 3; i++) await visit("watched", { Referer: "https://c.example.org/" });
     await page.locator(".tip", { hasText: "11 clicks" }).waitFor();
-    assert.deepEqual(await figures(page), ["11", "11", "1 all time"]);
+    assert.deepEqual(await figures(page), ["11", "1", "0", "1"]);
     assert.match(await page.locator(".bars li").first().innerText(), /c\.example\.org\s+4\s+36%/);
     for (const state of await states.jsonValue()) assert.equal(new Set(state).size, 1, `the page showed ${state}`);
     assert.equal(await page.locator(".chart:focus").count(), 1);
@@ -58,7 +58,7 @@ test("all figures move together, and the reader keeps their place", async (t) =>
     await page.goto(await createLink({ alias: "single", url: "https://example.com/single", maxClicks: 1 }));
     await page.getByText("0 of 1 used").waitFor();
     await page.locator(".chart").tap();
-    await page.locator(".toolbar summary").click();
+    await page.locator(".days summary").click();
     await page.getByLabel("First day").fill("2020-02-03");
     await spend("single");
     await page.locator(".bars li", { hasText: "Firefox1" }).waitFor();
@@ -85,20 +85,20 @@ test("all figures move together, and the reader keeps their place", async (t) =>
     assert.equal(await page.locator(".links .name").first().textContent(), "go.example.com/listed");
   });
 
-  await t.test("on Statistics, where the most clicked change places", async () => {
+  await t.test("on Statistics, where the top links change places", async () => {
     for (const alias of ["hare", "tortoise"]) await createLink({ alias, url: "https://example.com/", tags: ["race"] });
     for (const code of ["hare", "hare", "tortoise"]) await visit(code);
     await page.goto("/-/statistics?tag=race");
     await page.locator(".bars li", { hasText: "Firefox3" }).waitFor();
     await page.getByLabel("Tag", { exact: true }).pressSequentially("x");
     const typed = await page.getByLabel("Tag", { exact: true }).inputValue();
-    await page.getByLabel("Actions for go.example.com/tortoise").click();
+    await page.getByRole("link", { name: "go.example.com/tortoise" }).focus();
     for (let i = 0; i < 4; i++) await visit("tortoise");
     await page.locator(".bars li", { hasText: "Firefox7" }).waitFor();
-    assert.match((await figures(page)).join(" | "), /^7 \| 7 \| 7 /);
-    assert.deepEqual(await page.locator("[data-count]").allTextContents(), ["5", "2"]);
-    const focused = page.locator(".menu[open] :focus");
-    assert.equal(await focused.getAttribute("aria-label"), "Actions for go.example.com/tortoise");
+    assert.deepEqual(await figures(page), ["7", "1", "0", "0"]);
+    assert.deepEqual(await page.locator(".score strong").allTextContents(), ["5 clicks", "2 clicks"]);
+    assert.equal(await page.locator(":focus").innerText(), "go.example.com/tortoise");
+    assert.ok((await page.getByLabel("Owner").locator("option").count()) > 1, "a poll emptied the menu of owners");
     assert.equal(await page.getByLabel("Tag", { exact: true }).inputValue(), typed);
   });
 });
