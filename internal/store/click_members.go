@@ -28,7 +28,8 @@ func membersOf(scope stats.Scope) *linkGroup {
 	const hasTag = "d.tag = ? AND d.archived IN (0, 1)"
 	switch {
 	case scope.Tag != "" && scope.OwnerID != 0:
-		return &linkGroup{[]string{tagTable}, hasTag + " AND d.owner_id = ?", []any{scope.Tag, scope.OwnerID}, "owner_popular"}
+		args := []any{scope.Tag, scope.OwnerID}
+		return &linkGroup{[]string{tagTable}, hasTag + " AND d.owner_id = ?", args, "owner_popular"}
 	case scope.Tag != "":
 		return &linkGroup{[]string{tagTable}, hasTag, []any{scope.Tag}, "popular"}
 	case scope.OwnerID != 0:

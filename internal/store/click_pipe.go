@@ -36,7 +36,9 @@ type sumPipe struct {
 
 // readAhead calls read on a goroutine of its own, and passes what that receives to the receiver to, in order and on the
 // caller's goroutine. Adding sums up takes about as long as reading them, so with a core to spare both end sooner.
-func readAhead(ctx context.Context, to stats.ScopeReceiver, read func(context.Context, stats.ScopeReceiver) error) error {
+func readAhead(
+	ctx context.Context, to stats.ScopeReceiver, read func(context.Context, stats.ScopeReceiver) error,
+) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	p := &sumPipe{

@@ -103,7 +103,8 @@ func endRuns(r stats.Range) []sumRun {
 	var runs []sumRun
 	for _, end := range [...][2]int64{{r.From, r.FirstDay}, {r.EndDay, r.To}} {
 		if from, to := end[0], end[1]; from < to {
-			runs = append(runs, sumRun{click.QuarterSpan, from, to}, sumRun{click.PackedSpan, from - from%click.PackedSpan, to})
+			firstPack := from - from%click.PackedSpan
+			runs = append(runs, sumRun{click.QuarterSpan, from, to}, sumRun{click.PackedSpan, firstPack, to})
 		}
 	}
 	return runs

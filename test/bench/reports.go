@@ -58,7 +58,8 @@ func (b *bench) reports(ctx context.Context) error {
 func buildFirstRelease(ctx context.Context, binary string) error {
 	const script = `mkdir "$1.src" && git -C "$(git rev-parse --show-toplevel)" archive "$2" | tar -x -C "$1.src" &&
 		CGO_ENABLED=0 go build -C "$1.src" -buildvcs=false -o "$1" ./server/cmd/linkfold`
-	if output, err := exec.CommandContext(ctx, "sh", "-c", script, "sh", binary, firstRelease).CombinedOutput(); err != nil {
+	output, err := exec.CommandContext(ctx, "sh", "-c", script, "sh", binary, firstRelease).CombinedOutput()
+	if err != nil {
 		return fmt.Errorf("building %s: %w\n%s", firstRelease, err, output)
 	}
 	return nil

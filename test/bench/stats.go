@@ -69,7 +69,8 @@ func (b *bench) stats(ctx context.Context) error {
 	var times [2][]time.Duration
 	for n := range 2 * 51 {
 		i, start := n%2, time.Now()
-		data, err := ask[answer](ctx, b.server, b.server.key, query, map[string]string{"code": codes[i], "from": statsFrom()})
+		variables := map[string]string{"code": codes[i], "from": statsFrom()}
+		data, err := ask[answer](ctx, b.server, b.server.key, query, variables)
 		times[i] = append(times[i], time.Since(start))
 		if err := errors.Join(err, data.Link.Stats.check(sizes[i])); err != nil {
 			return err
