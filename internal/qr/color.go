@@ -7,7 +7,7 @@ import (
 	"linkfold/internal/fault"
 )
 
-// minContrast is how much darker than its background a code must be, in percent of the way from white to black.
+// minContrast is how much darker than any background a code must be, in percent of the way from white to black.
 const minContrast = 40
 
 // Color is red, green and blue.
@@ -46,11 +46,17 @@ func contrast(dark, light Color) int {
 	return min(bt601, bt709) / (255 * 100)
 }
 
+// neededContrast is more than minContrast on a bright background, since common scanners take for dark only what is at
+// most half as bright as an empty area.
+func neededContrast(background Color) int {
+	return max(minContrast, (contrast(Color{}, background)+1)/2)
+}
+
 // checkContrast refuses colours that a scanner may fail on.
 func checkContrast(color, background Color) error {
 	found, swapped := contrast(color, background), contrast(background, color)
 	switch {
-	case found >= minContrast:
+	case found >= neededContrast(background):
 		return nil
 	case swapped >= minContrast:
 		return fault.Invalid("color", "The colour %s is lighter than the background %s, "+
@@ -58,5 +64,5 @@ func checkContrast(color, background Color) error {
 	}
 	return fault.Invalid("color", "The colour %s and the background %s are too close to scan: "+
 		"their contrast is %d%%, and scanners need %d%%. Choose a darker colour or a lighter background.",
-		color, background, max(found, swapped, 0), minContrast)
+		color, background, max(found, swapped, 0), neededContrast(background))
 }
