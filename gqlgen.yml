@@ -106,6 +106,7 @@ models:
   ReportLink: {model: linkfold/internal/reportlink.ReportLink}
   ReportLinkStatus: {model: linkfold/internal/reportlink.Status}
   CreateReportLinkInput: {model: linkfold/internal/reportlink.Draft}
+  QrLogo: {model: linkfold/internal/qr.Logo}
   TimeCount: {model: linkfold/internal/stats.TimeCount}
   User: {model: linkfold/internal/account.User}
   UserError: {model: linkfold/internal/fault.Error}

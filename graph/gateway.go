@@ -26,6 +26,7 @@ import (
 	"linkfold/internal/budget"
 	"linkfold/internal/domain"
 	"linkfold/internal/link"
+	"linkfold/internal/qr"
 	"linkfold/internal/reportlink"
 	"linkfold/internal/sso"
 	"linkfold/internal/stats"
@@ -43,6 +44,7 @@ type Services struct {
 	Core     *link.Service
 	Domains  *domain.Service
 	Clicks   *stats.Service
+	QR       *qr.Service
 	Hooks    *webhook.Service
 	Reports  *reportlink.Service
 	// SSO is nil when single sign-on is off.

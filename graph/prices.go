@@ -106,6 +106,7 @@ func prices(now func() time.Time) priceTable {
 			"handOverLinks":      {fetch: scan},
 			"joinIdentity":       {fetch: scan},
 			"createReportLink":   {fetch: search},
+			"setQrLogo":          {fetch: 10 * scan},
 			"testWebhook":        {fetch: scan},
 		},
 		"LinkConnection": {"nodes": {length: page}, "edges": {length: page}, "totalCount": {fetch: scan}},

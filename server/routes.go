@@ -65,7 +65,7 @@ func (s *Server) startSSO(context.Context) (err error) {
 func (s *Server) startGraphQL(context.Context) error {
 	gateway, err := graph.New(s.config.GraphQL, graph.Services{
 		Accounts: s.Accounts, Core: s.Links, Clicks: s.Stats, Hooks: s.Webhooks, SSO: s.SSO, Log: s.Log, Now: s.Now,
-		Domains: s.Domains, Memory: s.Memory, Stranger: s.anonymousCaller, Reports: s.Reports,
+		Domains: s.Domains, QR: s.QR, Memory: s.Memory, Stranger: s.anonymousCaller, Reports: s.Reports,
 	})
 	if err != nil {
 		return err

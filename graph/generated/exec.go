@@ -12,6 +12,7 @@ import (
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/qr"
 	"linkfold/internal/reportlink"
 	"linkfold/internal/sharing"
 	"linkfold/internal/stats"
@@ -109,6 +110,8 @@ type MutationResolver interface {
 	DeleteLink(ctx context.Context, id string) (model.DeleteLinkPayload, error)
 	TakeDownLink(ctx context.Context, id string) (model.LinkPayload, error)
 	HandOverLinks(ctx context.Context, from string, to string) (model.HandOverPayload, error)
+	SetQRLogo(ctx context.Context, image string) (model.QRLogoPayload, error)
+	RemoveQRLogo(ctx context.Context) (model.QRLogoPayload, error)
 	CreateReportLink(ctx context.Context, input *reportlink.Draft) (model.CreateReportLinkPayload, error)
 	RevokeReportLink(ctx context.Context, id string) (model.DeletePayload, error)
 	CreateWebhook(ctx context.Context, url string, events []webhook.Event) (model.WebhookSecretPayload, error)
@@ -132,6 +135,7 @@ type QueryResolver interface {
 	Links(ctx context.Context, first *int, after *string, filter *link.Filter, orderBy *link.Order) (model.LinkConnection, error)
 	NearLinks(ctx context.Context, name string, domain *string, first *int) ([]model.Link, error)
 	Tags(ctx context.Context, prefix *string, first *int) ([]link.TagCount, error)
+	QRLogo(ctx context.Context) (*qr.Logo, error)
 	ReportLinks(ctx context.Context) ([]reportlink.ReportLink, error)
 	Stats(ctx context.Context, tag *string, ownerID *string, domain *string, from *time.Time, to *time.Time, interval *stats.Interval, timeZone *string) (model.LinkStats, error)
 	Webhooks(ctx context.Context) ([]webhook.Webhook, error)
@@ -1135,6 +1139,39 @@ enum Door {
   JOB
 }
 `, BuiltIn: false},
+	{Name: "../schema/qr.graphql", Input: `extend type Query {
+  "The logo that a QR code carries when its address has ` + "`" + `logo=1` + "`" + `. Null while there is none."
+  qrLogo: QrLogo
+}
+
+extend type Mutation {
+  "Uploads the logo for QR codes, in place of any other. Admins only."
+  setQrLogo(
+    "A PNG or JPEG file of up to 2 MiB and 2048 × 2048 pixels, in base64 or as a ` + "`" + `data:` + "`" + ` URL in base64."
+    image: String!
+  ): QrLogoPayload!
+  "Removes the logo for QR codes. Admins only."
+  removeQrLogo: QrLogoPayload!
+}
+
+"The logo for QR codes, as it is stored."
+type QrLogo {
+  "In pixels, at most 512."
+  width: Int!
+  "In pixels, at most 512."
+  height: Int!
+  "When it was uploaded."
+  uploadedAt: Time!
+}
+
+"The outcome of a change to the logo for QR codes."
+type QrLogoPayload {
+  "The new logo. Null after a removal or a mistake."
+  qrLogo: QrLogo
+  "Empty on success."
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 	{Name: "../schema/report_link.graphql", Input: `extend type Query {
   "The caller's report links, and for an admin everyone's, newest first."
   reportLinks: [ReportLink!]!
@@ -2064,6 +2101,28 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
 }
 
+func (ec *executionContext) childFields_QrLogo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "width":
+		return ec.fieldContext_QrLogo_width(ctx, field)
+	case "height":
+		return ec.fieldContext_QrLogo_height(ctx, field)
+	case "uploadedAt":
+		return ec.fieldContext_QrLogo_uploadedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QrLogo", field.Name)
+}
+
+func (ec *executionContext) childFields_QrLogoPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "qrLogo":
+		return ec.fieldContext_QrLogoPayload_qrLogo(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_QrLogoPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type QrLogoPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_ReportLink(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2933,6 +2992,20 @@ func (ec *executionContext) field_Mutation_rotateWebhookSecret_args(ctx context.
 		return nil, err
 	}
 	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_setQrLogo_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "image",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["image"] = arg0
 	return args, nil
 }
 
@@ -7873,6 +7946,82 @@ func (ec *executionContext) fieldContext_Mutation_handOverLinks(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_setQrLogo(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_setQrLogo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SetQRLogo(ctx, fc.Args["image"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.QRLogoPayload) graphql.Marshaler {
+			return ec.marshalNQrLogoPayload2linkfoldᚋgraphᚋmodelᚐQRLogoPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_setQrLogo(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QrLogoPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_setQrLogo_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_removeQrLogo(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_removeQrLogo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Mutation().RemoveQRLogo(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.QRLogoPayload) graphql.Marshaler {
+			return ec.marshalNQrLogoPayload2linkfoldᚋgraphᚋmodelᚐQRLogoPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_removeQrLogo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QrLogoPayload(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_createReportLink(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8361,6 +8510,139 @@ func (ec *executionContext) _PageInfo_endCursor(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_PageInfo_endCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("PageInfo", field, false, false, "String")
+}
+
+func (ec *executionContext) _QrLogo_width(ctx context.Context, field graphql.CollectedField, obj *qr.Logo) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QrLogo_width(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Width, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QrLogo_width(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QrLogo", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QrLogo_height(ctx context.Context, field graphql.CollectedField, obj *qr.Logo) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QrLogo_height(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Height, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QrLogo_height(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QrLogo", field, false, false, "Int")
+}
+
+func (ec *executionContext) _QrLogo_uploadedAt(ctx context.Context, field graphql.CollectedField, obj *qr.Logo) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QrLogo_uploadedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UploadedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QrLogo_uploadedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("QrLogo", field, false, false, "Time")
+}
+
+func (ec *executionContext) _QrLogoPayload_qrLogo(ctx context.Context, field graphql.CollectedField, obj *model.QRLogoPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QrLogoPayload_qrLogo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.QRLogo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *qr.Logo) graphql.Marshaler {
+			return ec.marshalOQrLogo2ᚖlinkfoldᚋinternalᚋqrᚐLogo(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_QrLogoPayload_qrLogo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QrLogoPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QrLogo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _QrLogoPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *model.QRLogoPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_QrLogoPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []fault.Error) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕlinkfoldᚋinternalᚋfaultᚐErrorᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_QrLogoPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "QrLogoPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Query_viewer(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -8859,6 +9141,38 @@ func (ec *executionContext) fieldContext_Query_tags(ctx context.Context, field g
 	if fc.Args, err = ec.field_Query_tags_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_qrLogo(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_qrLogo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().QRLogo(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *qr.Logo) graphql.Marshaler {
+			return ec.marshalOQrLogo2ᚖlinkfoldᚋinternalᚋqrᚐLogo(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_qrLogo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_QrLogo(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -13985,6 +14299,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "setQrLogo":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_setQrLogo(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "removeQrLogo":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_removeQrLogo(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "createReportLink":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_createReportLink(ctx, field)
@@ -14144,6 +14472,87 @@ func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet,
 	return out
 }
 
+var qrLogoImplementors = []string{"QrLogo"}
+
+func (ec *executionContext) _QrLogo(ctx context.Context, sel ast.SelectionSet, obj *qr.Logo) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qrLogoImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QrLogo")
+		case "width":
+			out.Values[i] = ec._QrLogo_width(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "height":
+			out.Values[i] = ec._QrLogo_height(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "uploadedAt":
+			out.Values[i] = ec._QrLogo_uploadedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var qrLogoPayloadImplementors = []string{"QrLogoPayload"}
+
+func (ec *executionContext) _QrLogoPayload(ctx context.Context, sel ast.SelectionSet, obj *model.QRLogoPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, qrLogoPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("QrLogoPayload")
+		case "qrLogo":
+			out.Values[i] = ec._QrLogoPayload_qrLogo(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "userErrors":
+			out.Values[i] = ec._QrLogoPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var queryImplementors = []string{"Query"}
 
 func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
@@ -14240,6 +14649,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_tags(ctx, field)
+				})
+		case "qrLogo":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_qrLogo(ctx, field)
 				})
 		case "reportLinks":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -15939,6 +16354,10 @@ func (ec *executionContext) marshalNPageInfo2linkfoldᚋgraphᚋmodelᚐPageInfo
 	return ec._PageInfo(ctx, sel, &v)
 }
 
+func (ec *executionContext) marshalNQrLogoPayload2linkfoldᚋgraphᚋmodelᚐQRLogoPayload(ctx context.Context, sel ast.SelectionSet, v model.QRLogoPayload) graphql.Marshaler {
+	return ec._QrLogoPayload(ctx, sel, &v)
+}
+
 func (ec *executionContext) marshalNReportLink2linkfoldᚋinternalᚋreportlinkᚐReportLink(ctx context.Context, sel ast.SelectionSet, v reportlink.ReportLink) graphql.Marshaler {
 	return ec._ReportLink(ctx, sel, &v)
 }
@@ -16934,6 +17353,13 @@ func (ec *executionContext) marshalONode2linkfoldᚋgraphᚋmodelᚐNode(ctx con
 		return graphql.Null
 	}
 	return ec._Node(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOQrLogo2ᚖlinkfoldᚋinternalᚋqrᚐLogo(ctx context.Context, sel ast.SelectionSet, v *qr.Logo) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._QrLogo(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOReportLink2ᚖlinkfoldᚋinternalᚋreportlinkᚐReportLink(ctx context.Context, sel ast.SelectionSet, v *reportlink.ReportLink) graphql.Marshaler {

@@ -7,6 +7,7 @@ import (
 	"linkfold/internal/domain"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
+	"linkfold/internal/qr"
 	"linkfold/internal/reportlink"
 	"linkfold/internal/sharing"
 	"linkfold/internal/webhook"
@@ -179,6 +180,14 @@ type PageInfo struct {
 	StartCursor *string `json:"startCursor,omitempty"`
 	// The cursor of the last item. Null on an empty page.
 	EndCursor *string `json:"endCursor,omitempty"`
+}
+
+// The outcome of a change to the logo for QR codes.
+type QRLogoPayload struct {
+	// The new logo. Null after a removal or a mistake.
+	QRLogo *qr.Logo `json:"qrLogo,omitempty"`
+	// Empty on success.
+	UserErrors []fault.Error `json:"userErrors"`
 }
 
 // The outcome of renaming or deleting a tag.

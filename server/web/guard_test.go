@@ -62,14 +62,14 @@ func newSite(t *testing.T, text string) site {
 		shared: under("/-/", "", "statistics", "transfer", "keys", "keys/new", "links/new", "transfer/export",
 			"team", "live/team-tags", "live/tags", "live/overall", "report-links", "report-links/new",
 			"statistics/csv/top-links", "live/links?id="+l.ID()),
-		linkPages: under(linkPath, "", "/edit", "/rules", "/history", "/restore", "/give"),
+		linkPages: under(linkPath, "", "/edit", "/rules", "/history", "/restore", "/give", "/qr"),
 		linkForms: under(linkPath, "/edit", "/rules", "/archive", "/restore", "/share", "/share/TEAM_EDIT",
 			"/forward-path", "/history/1/put-back", "/give/1", "/take-down", "/delete"),
 		adminPages: under("/-/", "users", user, "domains", "domains/s.example.org", "blocked", "webhooks",
-			"webhooks/new", hookPath),
+			"webhooks/new", hookPath, "qr-logo"),
 		adminForms: under("/-/", "users", user, user+"/access", user+"/hand-over", user+"/join", "domains",
 			"domains/s.example.org", "domains/s.example.org/remove", "blocked", "blocked/unblock", "webhooks/new",
-			hookPath, hookPath+"/test", hookPath+"/rotate", hookPath+"/delete"),
+			hookPath, hookPath+"/test", hookPath+"/rotate", hookPath+"/delete", "qr-logo", "qr-logo/remove"),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"linkfold/internal/link"
+	"linkfold/internal/qr"
 )
 
 // linkView is a link with what templates need to show it.
@@ -27,10 +28,8 @@ func (l linkView) QR(extension string) string {
 	return (&url.URL{Path: "/-/qr/" + l.Code + "." + extension, RawQuery: query.Encode()}).String()
 }
 
-// FileName is the name under which to save the QR code. An alias may hold slashes, which a file's name cannot.
-func (l linkView) FileName(extension string) string {
-	return strings.ReplaceAll(l.Code, "/", "-") + "." + extension
-}
+// FileName is the name under which to save the QR code.
+func (l linkView) FileName(extension string) string { return qr.FileName(l.Link) + "." + extension }
 
 // Avatar stands for the destination's site, or for the link itself if the destination is hidden.
 func (l linkView) Avatar() avatar {

@@ -106,6 +106,12 @@ func (d *dashboard) routes() *http.ServeMux {
 		"POST /-/blocked":         submit(d.blockHost, d.showBlocked),
 		"POST /-/blocked/unblock": d.unblockHost,
 
+		"GET /-/links/{id}/qr":   d.withLink(d.showQR),
+		"GET /-/qr-logo":         d.showQRLogo,
+		"GET /-/qr-logo/picture": d.sendQRLogo,
+		"POST /-/qr-logo":        submit(d.uploadQRLogo, d.showQRLogo),
+		"POST /-/qr-logo/remove": submit(d.removeQRLogo, d.showQRLogo),
+
 		"GET /-/webhooks":              d.showWebhooks,
 		"GET /-/webhooks/new":          d.showNewWebhook,
 		"POST /-/webhooks/new":         submit(d.createWebhook, d.showNewWebhook),

@@ -66,7 +66,7 @@ func TestWhoMayCallWhat(t *testing.T) {
 		`addDomain(name: "a.example")`, `updateDomain(name: "a.example", fallbacks: {})`, `removeDomain(name: "a.example")`,
 		`blockHost(host: "a.example")`, `unblockHost(host: "a.example")`, `createWebhook(url: "https://hooks.invalid/")`,
 		`updateWebhook(id: "x", input: {})`, `rotateWebhookSecret(id: "x")`, `testWebhook(id: "x")`, `deleteWebhook(id: "x")`,
-		`retryWebhook(id: "x")`,
+		`retryWebhook(id: "x")`, `setQrLogo(image: "")`, `removeQrLogo`,
 	}
 	forAll := []string{
 		`createLink(input: {url: "https://example.com/"})`, `createLinks(inputs: [])`, `updateLink(id: "LINK", input: {})`,

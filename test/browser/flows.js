@@ -4,3 +4,4 @@ import "./flows/links.js";
 import "./flows/figures.js";
 import "./flows/filters.js";
 import "./flows/team.js";
+import "./flows/qr.js";

@@ -189,6 +189,22 @@ test("many links at once", async (t) => {
   });
 });
 
+test("QR codes", async (t) => {
+  const poster = await createLink({ alias: "poster", url: "https://example.com/posters", forwardPath: true });
+  const page = await open(t);
+  await signIn(page, sample.adminKey);
+  await page.goto(`${poster}/qr?color=fc0&margin=many`);
+  await inspect(page, "link-qr-mistakes");
+  await press(page, "Upload a logo", "link");
+  await inspect(page, "qr-logo-empty");
+  const buffer = await page.locator(".sidebar .brand").screenshot();
+  await page.locator("[type=file]").setInputFiles({ name: "logo.png", mimeType: "image/png", buffer });
+  await press(page, "Upload");
+  await inspect(page, "qr-logo");
+  await page.goto(`${poster}/qr?color=1a2b6d&background=fff8e7&logo=on&path=spring`);
+  await inspect(page, "link-qr");
+});
+
 test("visitors' pages", async (t) => {
   const page = await open(t);
   const inputs = [

@@ -22,7 +22,7 @@ export async function run(query, variables) {
 }
 
 /**
- * @param {{url: string, alias?: string, domain?: string}} input
+ * @param {{url: string, alias?: string, domain?: string, forwardPath?: boolean}} input
  * @returns {Promise<{id: string, shortUrl: string, qrUrl: string}>}
  */
 export async function createLink(input) {

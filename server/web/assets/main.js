@@ -9,3 +9,4 @@ import "./bulk.js";
 import "./chart.js";
 import "./poll.js";
 import "./upload.js";
+import "./qr.js";
