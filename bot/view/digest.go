@@ -72,8 +72,12 @@ func (r Renderer) describe(d Digest) markup {
 	switch {
 	case d.Scope != nil:
 		subject = r.scopeName(*d.Scope, false)
+	case d.Everyone:
+		subject = "Everyone's links" + narrowing(d.Subject)
+	case d.OwnerID != 0:
+		subject = "One person's links" + narrowing(d.Subject)
 	case d.Link == "":
-		subject = "Links" + narrowing(d.Subject)
+		subject = "The links of " + mention(d.Maker) + narrowing(d.Subject)
 	}
 	route := "To " + r.recipient(d.Digest) + ", " + scheduleName(d.Digest)
 	if d.Maker != r.SlackID {
