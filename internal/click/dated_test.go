@@ -111,8 +111,9 @@ const latestSpan = 0
 
 func storedSums(t *testing.T, app *harness.App, code string) (sums []click.Sum) {
 	t.Helper()
-	rows := expect.Value(app.Site.DB(t).QueryContext(t.Context(), `SELECT span, quarter, tally FROM click_sums WHERE code = ?
-		UNION ALL SELECT 0, quarter, tally FROM click_totals WHERE code = ?`, code, code))
+	const query = `SELECT span, quarter, tally FROM click_sums WHERE code = ?
+		UNION ALL SELECT 0, quarter, tally FROM click_totals WHERE code = ?`
+	rows := expect.Value(app.Site.DB(t).QueryContext(t.Context(), query, code, code))
 	defer rows.Close()
 	for rows.Next() {
 		var sum click.Sum

@@ -176,7 +176,9 @@ func TestTheFlagSchedulesTheJobAndReportsStayTheSame(t *testing.T) {
 	}
 	before := reports()
 	app = app.Restart("--stats-retention=3 days")
-	expect.Eventually(t, "the job", func() bool { return countRows(t, app, "settings WHERE name = 'stats_packed_before'") > 0 })
+	expect.Eventually(t, "the job", func() bool {
+		return countRows(t, app, "settings WHERE name = 'stats_packed_before'") > 0
+	})
 	expect.Equal(t, "the busy link's packs", countRows(t, app, "click_sums WHERE code = 'busy' AND span = 24"), 8)
 	expect.Equal(t, "reports", reports(), before)
 }

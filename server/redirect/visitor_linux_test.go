@@ -154,8 +154,8 @@ func (s *visitedSite) appendRequest(b []byte) []byte {
 	rank := int(math.Pow(float64(s.links+1), s.random.Float64())) - 1
 	person := int64(s.random.IntN(s.peoplePerLink))
 	b = append(append(b, "GET /"...), s.codes[rank]...)
-	b = append(b, " HTTP/1.1\r\nHost: 127.0.0.1\r\nUser-Agent: "+harness.Browser+"\r\nReferer: https://example.org/\r\n"...)
-	b = append(b, "X-Forwarded-For: 2001:db8"...)
+	b = append(b, " HTTP/1.1\r\nHost: 127.0.0.1\r\nUser-Agent: "+harness.Browser...)
+	b = append(b, "\r\nReferer: https://example.org/\r\nX-Forwarded-For: 2001:db8"...)
 	for _, part := range [...]int64{int64(rank), person >> 16, person & 0xffff} {
 		b = strconv.AppendInt(append(b, ':'), part, 16)
 	}
