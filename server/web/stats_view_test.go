@@ -172,6 +172,11 @@ func TestWhatIsNotKnownIsNotZero(t *testing.T) {
 	if file := month.download("Clicks by day"); !strings.Contains(file, "2030-03-09 00:00,\n2030-03-10 00:00,0\n") {
 		t.Errorf("the file does not leave the dropped days empty: %s", file)
 	}
+	b.get("/-/statistics?period=12m").wantPoints("March 2030, known in part")
+	b.setZone("America/New_York")
+	points, _, _ = strings.Cut(b.get("/-/statistics").series(), ";")
+	expect.Equal(t, "without the last hours of 9 March", points, "11 points")
+	b.setZone("UTC")
 	gone := b.get("/-/statistics?from=2030-03-01&to=2030-03-08").want(http.StatusOK, dropped)
 	expect.Equal(t, "the figures", gone.figures(),
 		"Clicks | Not known | Visitors | Not known | QR scans | Not known | Bots | Not known")

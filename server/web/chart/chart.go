@@ -66,8 +66,8 @@ func NewLine(report stats.Report, interval stats.Interval, since time.Time) Line
 	}
 	c := Line{Unit: strings.ToLower(string(interval)), Labels: timeAxis(series, interval)}
 	if known := report.ClickCoverage.Since; known.After(since) {
-		since = known
-		c.UnknownWidth = xOf(series, pointAt(series, known))
+		since = firstKnown(series, known)
+		c.UnknownWidth = xOf(series, pointAt(series, since))
 	}
 	c.Average, c.AverageUnit = average(report, interval, since)
 	var most int64
@@ -88,6 +88,9 @@ func NewLine(report stats.Report, interval stats.Interval, since time.Time) Line
 			Clicks: english.Plural(int(clicks), "click", ""), Count: clicks,
 			X: xOf(series, i), Y: percent(gridSteps*step-clicks, gridSteps*step),
 		}
+		if start.Before(report.ClickCoverage.Since) {
+			p.Label += ", known in part"
+		}
 		if p.Count > c.Busiest.Count {
 			c.Busiest = p
 		}
@@ -97,6 +100,15 @@ func NewLine(report stats.Report, interval stats.Interval, since time.Time) Line
 	c.Curve = "M" + strings.Join(corners, "L")
 	c.Area = fmt.Sprintf("%sV100H%vZ", c.Curve, c.Points[0].X)
 	return c
+}
+
+// firstKnown passes over a point that is known only in part and has no clicks there, since its zero would be a guess.
+func firstKnown(series []stats.TimeCount, known time.Time) time.Time {
+	i := pointAt(series, known)
+	if series[i].Start.Before(known) && series[i].Clicks == 0 && i+1 < len(series) {
+		return series[i+1].Start
+	}
+	return known
 }
 
 // average leaves out the time before since. It counts days even where the points are weeks or months, of which the
