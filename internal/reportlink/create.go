@@ -86,7 +86,7 @@ func (s *Service) Check(ctx context.Context, actor account.Actor, draft Draft) (
 
 func (s *Service) linkToPublish(ctx context.Context, actor account.Actor, draft Draft) (*link.Link, error) {
 	if draft.OwnerID != 0 || draft.Tag != "" || draft.Domain != "" {
-		return nil, fault.Invalid("linkId", "A report is on one link, or on a tag, an owner and a domain, but not on both.")
+		return nil, fault.Invalid("linkId", "A report is on one link or on a filter of links, but not on both.")
 	}
 	key, err := link.ParseID(*draft.LinkID)
 	if err != nil {
@@ -138,7 +138,8 @@ func (s *Service) subjectOfFilter(ctx context.Context, actor account.Actor, draf
 func zoneName(typed string) (string, error) {
 	zone, err := time.LoadLocation(strings.TrimSpace(typed))
 	if err != nil || zone == time.Local {
-		return "", fault.Invalid("timeZone", "%s is not an IANA time zone, such as Europe/Berlin or UTC.", fault.Quote(typed))
+		return "", fault.Invalid("timeZone",
+			"%s is not an IANA time zone, such as Europe/Berlin or UTC.", fault.Quote(typed))
 	}
 	return zone.String(), nil
 }

@@ -1,8 +1,10 @@
 package web
 
 import (
+	"errors"
 	"net/http"
 
+	"linkfold/internal/budget"
 	"linkfold/internal/fault"
 	"linkfold/internal/link"
 	"linkfold/internal/reportlink"
@@ -40,12 +42,13 @@ func (d *dashboard) publicReport(h func(*request, reportlink.Opened) error) http
 // showRefusal shows a mistake or a limit without the dashboard's advice and links. It returns any other error.
 func (d *dashboard) showRefusal(r *request, err error) error {
 	known := fault.From(err)
-	if known == nil || !known.IsMistake() && known.Code != fault.RateLimited {
+	isBusy := errors.Is(err, budget.ErrNoRoom)
+	if known == nil || !known.IsMistake() && !isBusy {
 		return err
 	}
 	kind := failureKindOf(known.Code)
 	r.status = kind.httpStatus
-	if known.Code == fault.RateLimited {
+	if isBusy {
 		r.w.Header().Set("Retry-After", retryAfterSeconds)
 	}
 	return d.render(r, "public-report", kind.title, &publicReportPage{request: r, Refusal: known.Message})
