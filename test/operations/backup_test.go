@@ -76,6 +76,12 @@ func backUpAndRestore(t *testing.T, home, database, backUp, restore string) {
 	}
 	shell(backUp)
 	shell("ls -l backup.* | grep '^-rw-------'")
+	if database != "" {
+		var keys int
+		expect.NoError(t, site.DB(t).QueryRowContext(t.Context(), "SELECT COUNT(*) FROM visitor_keys").Scan(&keys))
+		expect.Equal(t, "the database has a key for visitors", keys > 0, true)
+		shell("test $(grep -c '^INSERT INTO .visitor_keys' backup.sql) = 0 && grep -q '^INSERT INTO .links' backup.sql")
+	}
 	var lost []string
 	for i := range 20 {
 		lost = append(lost, app.Create(app.Admin, link.Draft{URL: fmt.Sprint(example, "lost/", i)}).Code)
