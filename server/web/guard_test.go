@@ -60,7 +60,7 @@ func newSite(t *testing.T, text string) site {
 	return site{
 		App: app, link: l,
 		shared: under("/-/", "", "statistics", "transfer", "keys", "keys/new", "links/new", "transfer/export",
-			"team", "live/team-tags", "live/tags", "live/overall", "report-links", "report-links/new",
+			"tags", "team", "live/team-tags", "live/tags", "live/overall", "report-links", "report-links/new",
 			"statistics/csv/top-links", "live/links?id="+l.ID()),
 		linkPages: under(linkPath, "", "/edit", "/rules", "/history", "/restore", "/give", "/qr"),
 		linkForms: under(linkPath, "/edit", "/rules", "/archive", "/restore", "/share", "/share/TEAM_EDIT",
@@ -170,7 +170,7 @@ func TestTextStaysText(t *testing.T) {
 	}
 	query := url.Values{}
 	for _, name := range []string{"search", "tag", "status", "domain", "owner", "order", "after", "made", "q", "from",
-		"period", "url", "user", "next"} {
+		"period", "url", "user", "next", "tags", "createdFrom", "done"} {
 		query.Set(name, markup)
 	}
 	for _, path := range append(s.pages(), "/-/login") {

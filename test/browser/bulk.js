@@ -92,6 +92,9 @@ test("a change to 5,000 links goes on by itself, and can be stopped", async (t) 
   await page.goto("/-/?tag=spring");
   await page.getByLabel("Select all that match").check();
   await page.getByText("All 5,000 that match").waitFor();
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Tab");
+  assert.equal(await page.evaluate(() => window.scrollY), 0, "the list moves as the focus goes along the bar");
   await press(page, "Archive");
 
   // The second step waits until Stop has been pressed.

@@ -37,8 +37,6 @@ test("an admin", async (t) => {
     "link-edit": `links/${links["board-deck"]}/edit`,
     "link-rules": `links/${links.app}/rules`,
     "link-history": `links/${links.launch}/history`,
-    "tags": "tags",
-    "tag-delete": "tags/delete?name=print",
     "statistics": "statistics",
     "users": "users",
     "user": `users/${users["other (slack)"]}`,
@@ -180,7 +178,11 @@ test("many links at once", async (t) => {
     await inspect(page, "bulk-result");
   });
 
-  await t.test("a merge", async () => {
+  await t.test("tags", async () => {
+    await page.goto("/-/tags");
+    await inspect(page, "tags");
+    await page.goto("/-/tags/delete?name=print");
+    await inspect(page, "tag-delete");
     await page.goto("/-/tags/rename?name=print");
     await page.getByLabel("New name").fill("hiring");
     await press(page, "Rename");
