@@ -13,6 +13,8 @@ const rowBoxes = () => all(".pick input", HTMLInputElement);
 let anchor;
 /** @type {string | undefined} how many links match, once the server has said */
 let matching;
+/** Browsers differ in whether the click that the space bar causes knows of Shift. */
+let spaceHadShift = false;
 
 /** Brings the page's box and the bar in line with the rows. */
 function show() {
@@ -71,11 +73,8 @@ function pressInBox(event) {
   if (event.key === "Enter") {
     event.preventDefault();
     all("[data-needs]:enabled", HTMLButtonElement, bar)[0]?.focus();
-  } else if (event.key === " " && event.shiftKey && box.closest(".pick")) {
-    // Browsers differ in whether the click that a key causes knows of Shift.
-    event.preventDefault();
-    box.checked = !box.checked;
-    pick(box, true);
+  } else if (event.key === " " && box.closest(".pick")) {
+    spaceHadShift = event.shiftKey;
   } else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
     event.preventDefault();
     const next = boxes[Math.max(boxes.indexOf(box), 0) + (event.key === "ArrowDown" ? 1 : -1)];
@@ -106,7 +105,8 @@ function watch(list) {
       box.checked = !box.checked;
       box.focus();
     }
-    pick(box, event.shiftKey);
+    pick(box, event.shiftKey || spaceHadShift);
+    spaceHadShift = false;
   });
   // After Back, forms.js resets each form that is not posted, and the selection must outlast that.
   bar.addEventListener("reset", (event) => event.preventDefault());
