@@ -96,8 +96,8 @@ func (s *Service) History(ctx context.Context, actor account.Actor, links []*Lin
 		events = append(append(events, stored[l.Key]...),
 			Event{Key: l.Key, At: l.CreatedAt, User: account.User{ID: l.CreatorID}, Door: l.Door, Action: Created})
 		histories[i] = events[:min(limit, len(events))]
-		if rights := l.rightsOf(actor, s.config.Now()); !rights.CanManage {
-			hideEarlierSecrets(histories[i], rights.DestinationHidden)
+		if !l.ManagedBy(actor) {
+			l.hideEarlierSecrets(histories[i], s.config.Now())
 		}
 		for _, event := range histories[i] {
 			userIDs = append(userIDs, event.User.ID)

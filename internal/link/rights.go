@@ -100,9 +100,11 @@ func (l *Link) checkChange(actor account.Actor, fields []Field, now time.Time) e
 
 // hideEarlierSecrets takes out of a history, newest first, what a colleague could not see at the time: all that was
 // changed while the link was private, and its destinations while it was protected.
-func hideEarlierSecrets(events []Event, isProtected bool) {
-	isPrivate := false
+func (l *Link) hideEarlierSecrets(events []Event, now time.Time) {
+	isPrivate, isProtected := false, l.hidesDestination(now)
 	for i := range events {
+		// A start ends the protection with no event of its own.
+		isProtected = isProtected || events[i].At.Before(l.ActiveFrom)
 		changes := slices.Clone(events[i].Changes)
 		for _, change := range changes {
 			switch Field(change.Field) {

@@ -178,7 +178,11 @@ func TestAColleagueSeesNoHistoryFromBeforeALinkWasOpenToThem(t *testing.T) {
 	expect.NoError(t, tm.edit(tm.owner, private, link.Draft{URL: example + "open", Sharing: new(sharing.TeamEdit)}))
 	locked := tm.share("locked", sharing.TeamEdit, link.Draft{URL: example + "secret", Password: "x"})
 	expect.NoError(t, tm.edit(tm.owner, locked, link.Draft{URL: example + "open"}, link.FieldPassword))
-	for _, key := range []link.Key{private, locked} {
+	start := tm.Clock.Now().Add(time.Hour)
+	started := tm.share("started", sharing.TeamEdit, link.Draft{URL: example + "secret", ActiveFrom: &start})
+	expect.NoError(t, tm.edit(tm.owner, started, link.Draft{URL: example + "open"}))
+	tm.Clock.Advance(2 * time.Hour)
+	for _, key := range []link.Key{private, locked, started} {
 		expect.NoError(t, tm.edit(tm.colleague, key, link.Draft{URL: example + "newest"}))
 		events := tm.history(tm.colleague, key)
 		expect.Equal(t, "shown to a colleague", strings.Contains(fmt.Sprint(events), "secret"), false)
