@@ -68,8 +68,8 @@ func (s *Service) checkStartForwarding(ctx context.Context, actor account.Actor,
 	return s.checkCapture(actor, l, above, string(FieldForwardPath))
 }
 
-// checkCapture refuses l unless the actor may edit each link that would lose visits to it. The refusal names no more
-// than the actor typed, unless the actor can see that link.
+// checkCapture refuses l unless the actor may change the destination of each link that would lose visits to it. The
+// refusal names no more than the actor typed, unless the actor can see that link.
 func (s *Service) checkCapture(actor account.Actor, l *Link, above forwarders, field string) error {
 	for _, entry := range slices.Backward(l.NestedEntries()) {
 		isCovered := false
@@ -78,7 +78,7 @@ func (s *Service) checkCapture(actor account.Actor, l *Link, above forwarders, f
 			if !strings.HasPrefix(looser.form(l.Code), looser.form(forwarder.Code)+"/") {
 				continue
 			}
-			if !forwarder.rightsOf(actor, s.config.Now()).CanEdit {
+			if !forwarder.rightsOf(actor, s.config.Now()).MayChange(FieldURL) {
 				return captureRefused(actor, l, forwarder, field)
 			}
 			isCovered = isCovered || forwarder.matching() == looser

@@ -3,6 +3,7 @@ package link_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"linkfold/internal/account"
 	"linkfold/internal/fault"
@@ -62,6 +63,20 @@ func TestSharingDecidesWhoMayAddBeneathALink(t *testing.T) {
 	coretest.Refused(t, core.CreateErr(bob, plainAlias("view/x")), fault.AliasTaken, "alice")
 	core.Create(bob, forwardingAlias("edit/bob"))
 	coretest.Refused(t, core.CreateErr(alice, plainAlias("edit/bob/x")), fault.AliasTaken, "somebody else's link")
+}
+
+func TestAColleagueCannotAddBeneathAProtectedLink(t *testing.T) {
+	tm := startTeam(t)
+	for alias, draft := range map[string]link.Draft{
+		"locked":  {Password: "open sesame"},
+		"limited": {MaxClicks: new(3)},
+		"later":   {ActiveFrom: new(tm.Clock.Now().Add(time.Hour))},
+	} {
+		draft.ForwardPath = true
+		tm.share(alias, sharing.TeamEdit, draft)
+		coretest.Refused(t, tm.CreateErr(tm.colleague, plainAlias(alias+"/x")), fault.AliasTaken, "Ask its owner")
+		expect.NoError(t, tm.CreateErr(tm.owner, plainAlias(alias+"/x")))
+	}
 }
 
 func TestAnEarlierLinkCannotStartToForwardBeneathAnothersLink(t *testing.T) {
