@@ -19,7 +19,7 @@ func (c *cleaner) cleanDestination(field Field, typed string) (string, error) {
 	}
 	u, parseErr := webaddr.Parse(typed)
 	if parseErr != nil {
-		if origin, _ := cutOrigin(typed); strings.Contains(origin, "://") && hasPlaceholder(origin) {
+		if origin, _ := cutOrigin(typed); strings.Contains(origin, "://") && hasPlaceholderInOrigin(typed) {
 			return "", misplacedPlaceholder(field)
 		}
 		return "", err
@@ -38,7 +38,7 @@ func (s *Settings) checkPlaceholders() error {
 		return nil
 	}
 	check := func(field Field, destination string) error {
-		if origin, _ := cutOrigin(destination); hasPlaceholder(origin) {
+		if hasPlaceholderInOrigin(destination) {
 			return misplacedPlaceholder(field)
 		}
 		return nil
@@ -49,6 +49,13 @@ func (s *Settings) checkPlaceholders() error {
 		}
 	}
 	return check(FieldURL, s.URL)
+}
+
+// hasPlaceholderInOrigin also finds one that only starts there, as SlashAndPath does when it follows the host.
+func hasPlaceholderInOrigin(destination string) bool {
+	origin, _ := cutOrigin(destination)
+	before, _, _ := cutPlaceholder(destination)
+	return len(before) < len(origin)
 }
 
 func misplacedPlaceholder(field Field) error {

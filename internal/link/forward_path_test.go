@@ -191,6 +191,7 @@ func TestAPlaceholderInTheSchemeOrHostIsRefused(t *testing.T) {
 	for _, destination := range []string{
 		"https://{1}.example.com/", "https://example.com{*}", "https://%s.example.com", "https://example.com:{1}/",
 		"{1}://example.com", "mailto:{*}", "ftp:/{*}", "ftp:///{1}", `ftp://\/{1}`,
+		"https://example.com{/*}", "https://example.com{/*}/edit", "https://example.com:8443{/*}",
 	} {
 		for _, draft := range []link.Draft{
 			{URL: destination, Switches: forwardsPath},
