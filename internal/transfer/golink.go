@@ -14,6 +14,10 @@ var (
 	golinkOrigin = regexp.MustCompile(`(?i)^(?:(?:https?:)?//)?go(?:\.[a-z0-9-]+\.ts\.net)?(?::80|:443)?($|[/?#]|\{/\*\})`)
 	// pathAtEnd matches a destination whose query or fragment ends in a path, such as #/docs or ?folder=/docs.
 	pathAtEnd = regexp.MustCompile(`[?#](?:.*=)?[^=]*/[^=]*$`)
+	// openParameter matches a destination whose last parameter waits for its value, such as ?q=.
+	openParameter = regexp.MustCompile(`[?&][\w.-]+=$`)
+	// relativeAddress matches what a browser seeks on golink itself: /name, or a name that cannot be a scheme or host.
+	relativeAddress = regexp.MustCompile(`^(?:/(?:$|[^/])|[\w-]+(?:$|[/?#]|\{/\*\}))`)
 )
 
 // readGolink makes the record do what the row's link did in golink. There everybody can see every link, and edit one
@@ -35,11 +39,14 @@ func (p *parsedRow) readGolink(record *link.Record) {
 	record.URL = destination
 	if match := golinkOrigin.FindStringSubmatchIndex(destination); match != nil {
 		record.URL, p.leadsToOwnDomain = destination[match[2]:], true
-	} else if strings.HasPrefix(destination, "/") && !strings.HasPrefix(destination, "//") {
+	} else if relativeAddress.MatchString(destination) {
 		p.leadsToOwnDomain = true
 	}
 	if p.leadsToOwnDomain && !strings.HasPrefix(record.URL, "/") {
-		record.URL = "/" + strings.Replace(record.URL, link.SlashAndPath, link.WholePath, 1)
+		if rest, isAtRoot := strings.CutPrefix(record.URL, link.SlashAndPath); isAtRoot {
+			record.URL = link.WholePath + rest
+		}
+		record.URL = "/" + record.URL
 	}
 }
 
@@ -48,9 +55,12 @@ func golinkDestination(long string) (string, error) {
 	if strings.Contains(long, "{{") {
 		return translateTemplate(long)
 	}
-	// golink adds a visitor's path to the very end. That is of use after a query or fragment only if a path ends it.
+	// golink adds a visitor's path to the very end. That is of use after a query or fragment only if a path or an
+	// open parameter ends it.
 	destination := link.EscapePlaceholders(long)
 	switch {
+	case openParameter.MatchString(destination):
+		return destination + link.WholePath, nil
 	case !pathAtEnd.MatchString(destination):
 		return destination, nil
 	case strings.HasSuffix(destination, "/"):

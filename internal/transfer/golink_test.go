@@ -48,6 +48,8 @@ func TestGolinkDestinations(t *testing.T) {
 		{"/doc?usp=sharing#heading=h.1", "/doc?usp=sharing#heading=h.1", "/a", "/doc/a?usp=sharing#heading=h.1"},
 		{"/#/app", "/#/app{/*}", "/a", "/#/app/a"},
 		{"/?dir=/docs/", "/?dir=/docs/{*}", "/a", "/?dir=/docs/a"},
+		{"/search?hl=en&q=", "/search?hl=en&q={*}", "/a&b", "/search?hl=en&q=a%26b"},
+		{"/file?id=YQ==", "/file?id=YQ==", "/a", "/file/a?id=YQ=="},
 		{"/{1}?a={*}&b=%s&c={x}", "/%7B1%7D?a=%7B*%7D&b=%25s&c={x}", "/a", "/%7B1%7D/a?a=%7B*%7D&b=%25s&c={x}"},
 		{"/{{.Path}}/edit", "/{*}/edit", "/a/b", "/a/b/edit"},
 		{"/ {{- $.Path -}} ?n={1}{{/* a comment */}}", "/{*}?n=%7B1%7D", "/a", "/a?n=%7B1%7D"},
@@ -107,9 +109,10 @@ func TestGolinkLinksToLinks(t *testing.T) {
 	file := golinkRow("a", "/b", "") + golinkRow("b", "go/TeamWiki/b", "") +
 		golinkRow("c", "http://go/team-wiki/{{.Path}}/edit", "") + golinkRow("d", "https://go.tail1.ts.net/a?d=1", "") +
 		golinkRow("go", "http://go", "") + golinkRow("team-wiki", "https://example.com/wiki", "") +
-		golinkRow("ping", "/pong/x", "") + golinkRow("pong", "/ping/y", "") + golinkRow("dev", "https://go.dev/a", "")
+		golinkRow("ping", "/pong/x", "") + golinkRow("pong", "/ping/y", "") + golinkRow("dev", "https://go.dev/a", "") +
+		golinkRow("bare", "teamwiki", "") + golinkRow("edit", "teamwiki{{with .Path}}/{{.}}{{end}}/edit", "")
 	for _, dryRun := range []bool{true, false} {
-		wantCounts(t, importAs(t, app, app.Admin, file, transfer.ImportOptions{Domain: "go", DryRun: dryRun}), 9, 0, 0)
+		wantCounts(t, importAs(t, app, app.Admin, file, transfer.ImportOptions{Domain: "go", DryRun: dryRun}), 11, 0, 0)
 	}
 	edit := link.PatchOf(link.Draft{URL: "https://example.com/moved"})
 	expect.Value(app.Links.Update(t.Context(), app.Admin, find(t, app, "team-wiki", "go").Key, edit))
@@ -117,13 +120,14 @@ func TestGolinkLinksToLinks(t *testing.T) {
 	// The other installation has no domain "go", so the links must find each other on its default one.
 	other := coretest.StartWith(t, coretest.Options{BaseURL: "https://other.example"})
 	exported := export(t, app, app.Admin, transfer.CSV)
-	wantCounts(t, importText(t, other, exported), 9, 0, 0)
-	wantCounts(t, importText(t, app, exported), 0, 9, 0)
+	wantCounts(t, importText(t, other, exported), 11, 0, 0)
+	wantCounts(t, importText(t, app, exported), 0, 11, 0)
 	for base, core := range map[string]*coretest.Core{"http://go": app, "https://other.example": other} {
 		for path, want := range map[string]string{
 			"/a": "https://example.com/moved/b", "/a/x?y=1": "https://example.com/moved/b/x?y=1",
 			"/c/x": "https://example.com/moved/x/edit", "/d": "https://example.com/moved/b?d=1",
 			"/go/teamwiki": "https://example.com/moved", "/dev": "https://go.dev/a", "/ping": "",
+			"/bare/x": "https://example.com/moved/x", "/edit/x": "https://example.com/moved/x/edit",
 		} {
 			expect.Equal(t, base+path, follow(t, core, base+path), want)
 		}
