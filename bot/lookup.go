@@ -179,8 +179,12 @@ func withRest(l *link.Link, rest string) *link.Link {
 
 func (r *request) missing(ctx context.Context, c grammar.Command, at address, isNamed bool) (view.Page, error) {
 	miss := view.Miss{Typed: c.Link, Alias: strings.Trim(at.path, "/"), Hint: c.Hint}
-	if !at.domain.IsDefault() {
-		miss.Domain = at.domain.Name
+	home := at.domain
+	if !isNamed {
+		home = r.Domains.SearchOrder()[0]
+	}
+	if !home.IsDefault() {
+		miss.Domain = home.Name
 	}
 	var err error
 	miss.Near, err = r.suggest(ctx, at, isNamed)

@@ -52,6 +52,17 @@ func TestAMissingNameGetsNearOnesAndAnOffer(t *testing.T) {
 	redirects(t, w.Client, "handbok", page+"/made")
 }
 
+func TestAMissingNameIsOfferedOnTheTeamsDomain(t *testing.T) {
+	w := start(t)
+	expect.Value(w.Domains.Add(t.Context(), w.Admin, "go", domain.Patch{}))
+	shows(t, w.member.Say("wiki"), "`/shorten URL as wiki`")
+	expect.Value(w.Domains.Update(t.Context(), w.Admin, "go", domain.Patch{DefaultSharing: new(sharing.TeamEdit)}))
+	w.member.Press(shows(t, w.member.Say("wiki"), "`/shorten URL as wiki domain go`"), "Make this link")
+	w.member.Submit(w.member.Next(fakeslack.Modal), typed{"url": page})
+	w.member.Next(fakeslack.Ephemeral)
+	expect.Equal(t, "sharing", w.find(t, "http://go/wiki").Sharing, sharing.TeamEdit)
+}
+
 func TestTheDirectoryHasTheMostUsedFirst(t *testing.T) {
 	w := start(t)
 	shows(t, w.member.Say("team"), "Nobody has shared")

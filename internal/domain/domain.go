@@ -54,6 +54,13 @@ func (s *Service) List(ctx context.Context, actor account.Actor) ([]Domain, erro
 // All is List for the core's own use.
 func (s *Service) All() []Domain { return slices.Clone(s.directory.Load().domains) }
 
+// SearchOrder lists the domains on which a name that was typed with none is sought: the further ones whose links are
+// shared by default, and then the default domain. The first is where a link of that name belongs.
+func (s *Service) SearchOrder() []Domain {
+	isLeftOut := func(d Domain) bool { return d.IsDefault() || d.DefaultSharing == sharing.Private }
+	return append(slices.DeleteFunc(s.All(), isLeftOut), *s.ByID(DefaultID))
+}
+
 // ByID never returns nil: a domain that this node has not heard of has no name. Do not change the result.
 func (s *Service) ByID(id int32) *Domain {
 	if domain := s.directory.Load().byID[id]; domain != nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"linkfold/internal/domain"
-	"linkfold/internal/sharing"
 	"linkfold/internal/webaddr"
 )
 
@@ -48,8 +47,7 @@ func ParseSearch(domains *domain.Service, query url.Values) Search {
 		search.Domains = domainsNamed(all, query.Get("domain"))
 	}
 	if len(search.Domains) == 0 {
-		isPrivate := func(d domain.Domain) bool { return d.IsDefault() || d.DefaultSharing == sharing.Private }
-		search.Domains = append(slices.DeleteFunc(all, isPrivate), *domains.ByID(domain.DefaultID))
+		search.Domains = domains.SearchOrder()
 	}
 	return search
 }

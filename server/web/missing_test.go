@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"linkfold/internal/account"
+	"linkfold/internal/domain"
 	"linkfold/internal/link"
 	"linkfold/internal/sharing"
 	"linkfold/test/coretest"
@@ -80,6 +81,19 @@ func TestSearchEngine(t *testing.T) {
 	expect.Equal(t, "a stranger's suggestions", stranger.get(address(1, "wik")).Body, `["wik",[],[]]`+"\n")
 	expect.Equal(t, "a member's suggestions", member.get(address(1, "wik")).Body,
 		`["wik",["wiki","wiki-locked"],["\u003cb\u003eHandbook",""]]`+"\n")
+}
+
+func TestSuggestionsCoverEveryDomainThatASearchDoes(t *testing.T) {
+	t.Parallel()
+	app := startWithWikis(t)
+	expect.Value(app.Domains.Add(t.Context(), app.Admin, "go", domain.Patch{DefaultSharing: new(sharing.TeamView)}))
+	app.Create(app.Admin, link.Draft{URL: coretest.Example, Alias: "wikis", Domain: "go"})
+	member := signedIn(t, app, app.NewKey("member", account.Member))
+	names := func(typed string) string { return member.get("/-/find/suggestions?q=" + typed).Body }
+	onBaseURL := `"` + strings.TrimPrefix(app.URL, "http://") + `/wiki"`
+	expect.Equal(t, "the team's domain", strings.Contains(names("wik"), `"wikis"`), true)
+	expect.Equal(t, "the default domain", strings.Contains(names("wik"), onBaseURL), true)
+	expect.Equal(t, "a domain that was not named", strings.Contains(names("go/wik"), onBaseURL), false)
 }
 
 func TestOnlyASignInForAVisitMayEndOnAnotherSite(t *testing.T) {

@@ -50,7 +50,11 @@ func (d *dashboard) suggestLinks(r *request) error {
 	search := redirect.ParseSearch(d.Domains, query)
 	names, descriptions := []string{}, []string{}
 	if r.signedIn() && search.Name != "" && len(search.Words) == 0 {
-		near, err := d.Links.Suggest(r.Context(), r.Actor, search.Domains[0].Name, search.Name, maxNearLinks)
+		var onlyDomain string
+		if len(search.Domains) == 1 {
+			onlyDomain = search.Domains[0].Name
+		}
+		near, err := d.Links.Suggest(r.Context(), r.Actor, onlyDomain, search.Name, maxNearLinks)
 		if err != nil {
 			return err
 		}
