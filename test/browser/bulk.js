@@ -57,16 +57,16 @@ test("a selection of rows", async (t) => {
     await bar.waitFor({ state: "hidden" });
   });
 
-  await t.test("the keyboard alone tags three", async () => {
+  await t.test("the keyboard alone tags four", async () => {
     await page.getByLabel("Select this page").focus();
-    for (const key of ["ArrowDown", "Space", "Shift+ArrowDown", "ArrowDown", "Shift+Space", "Enter"]) {
+    for (const key of ["ArrowDown", "Space", "Shift+ArrowDown", "ArrowDown", "ArrowDown", "Shift+Space", "Enter"]) {
       await page.keyboard.press(key);
     }
     await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
     await page.locator("#tags:focus").waitFor();
     await page.keyboard.type("print");
     await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
-    await page.getByText("Added tags to 3 links.").waitFor();
+    await page.getByText("Added tags to 4 links.").waitFor();
     assert.deepEqual(await selectedCodes(page), []);
   });
 });
