@@ -37,11 +37,12 @@ func TestAReportLeadsToTheSameOneInTheDashboard(t *testing.T) {
 	address, _, _ := strings.Cut(strings.TrimPrefix(w.member.Say("login").Shown(), "*<"), "|")
 	signedIn := w.Do(http.MethodPost, "/-/login", expect.Value(url.Parse(address)).RawQuery,
 		"Content-Type", "application/x-www-form-urlencoded", "Origin", w.URL)
-	var session string
+	var cookies []string
 	for _, cookie := range signedIn.Header.Values("Set-Cookie") {
 		pair, _, _ := strings.Cut(cookie, ";")
-		session += pair + "; "
+		cookies = append(cookies, pair)
 	}
+	session := strings.Join(cookies, "; ")
 
 	for command, row := range map[string]string{`top tag "a&amp;b" last week`: ",3,0", "stats sale last week": ",3"} {
 		report := shows(t, w.member.Say(command), "*3 clicks*")

@@ -150,9 +150,9 @@ func (r *request) readDigests(ctx context.Context, everyone bool) ([]digest.Dige
 
 // nameDigests finds the names for the first page of digests, as far as the sender may know them.
 func (r *request) nameDigests(ctx context.Context, digests []digest.Digest) []view.Digest {
-	named := make([]view.Digest, min(len(digests), view.DigestsPerPage))
-	for i := range named {
-		d := digests[i]
+	digests = digests[:min(len(digests), view.DigestsPerPage)]
+	named := make([]view.Digest, len(digests))
+	for i, d := range digests {
 		named[i].Digest = d
 		// Another person's subject means other links to the sender, unless it names one link or owner.
 		if d.Maker != r.sender.ID && d.Link == "" && d.OwnerID == 0 {

@@ -42,14 +42,14 @@ func TestAMissingNameGetsNearOnesAndAnOffer(t *testing.T) {
 	owner.Say(page + "/secret as handbooks")
 	shows(t, w.member.Say("lsit"), "Did you mean `/shorten list`?")
 	hides(t, w.member.Say(strings.Repeat("&lt;", 300)), "Make this link")
-	shows(t, w.member.Say("edit handbok team"), "You have no link", "/handbook")
+	shows(t, w.member.Say("edit handbuok team"), "You have no link", "/handbook")
 
-	miss := shows(t, w.member.Say("handbok"), "/handbook", "`/shorten URL as handbok`")
+	miss := shows(t, w.member.Say("handbuok"), "/handbook", "`/shorten URL as handbuok`")
 	hides(t, miss, "secret", "handbooks")
 	w.member.Press(miss, "Make this link")
 	w.member.Submit(w.member.Next(fakeslack.Modal), typed{"url": page + "/made"})
 	w.member.Next(fakeslack.Ephemeral)
-	redirects(t, w.Client, "handbok", page+"/made")
+	redirects(t, w.Client, "handbuok", page+"/made")
 }
 
 func TestAMissingNameIsOfferedOnTheTeamsDomain(t *testing.T) {

@@ -46,14 +46,15 @@ type phrase struct {
 
 // phraseAt returns the phrase that starts words, or the zero phrase.
 func phraseAt(words []word) phrase {
-	var text string
+	var keywords strings.Builder
 	for _, w := range words[:min(len(words), maxPhraseWords)] {
 		keyword := w.keyword()
 		if keyword == "" || strings.Contains(keyword, " ") {
 			break
 		}
-		text += keyword + " "
+		keywords.WriteString(keyword + " ")
 	}
+	text := keywords.String()
 	for _, candidate := range phrases {
 		match := candidate.pattern.FindStringSubmatch(text)
 		if match == nil {

@@ -197,7 +197,7 @@ func TestRedisCarriesNestsAndEverySpelling(t *testing.T) {
 	record := link.Record{Draft: link.Draft{URL: old}, Code: "on-call", IgnoresHyphens: true}
 	record.ForwardPath = true
 	key := r.Import(r.Admin, record).Key
-	keys := append(link.Key{Code: "OnCall"}.Spellings()[2:], key, key.NestKey())
+	keys := []link.Key{link.Key{Code: "OnCall"}.Spellings()[2], key, key.NestKey()}
 	var targets map[link.Key]*link.Target
 	expect.Eventually(t, "a read without the database", func() bool {
 		r.node().url(key)

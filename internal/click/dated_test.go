@@ -16,9 +16,9 @@ import (
 // noon is on a day of its own, so that no test meets a midnight by chance.
 func noon() time.Time { return time.Date(2031, time.March, 31, 12, 0, 0, 0, time.UTC) }
 
-func startAtNoon(t *testing.T, flags ...string) *harness.App {
+func startAtNoon(t *testing.T) *harness.App {
 	t.Helper()
-	return harness.StartAt(t, harness.NewSite(t), noon(), flags...)
+	return harness.StartAt(t, harness.NewSite(t), noon())
 }
 
 func createAlias(app *harness.App, alias string) *link.Link {

@@ -61,7 +61,7 @@ func (p busyPair) expectOnlyKept(t *testing.T, app *harness.App, clicks int64) {
 	t.Helper()
 	q := stats.Query{From: p.now.AddDate(0, 0, -40), To: p.now.Add(time.Hour), Interval: stats.Hour}
 	want := statsOf(t, app, p.kept, q)
-	if diff := cmp.Diff(want, overall(t, app, app.Admin, "", q)); diff != "" || want.Clicks != clicks {
+	if diff := cmp.Diff(want, overall(t, app, q)); diff != "" || want.Clicks != clicks {
 		t.Errorf("the kept link has %d clicks, want %d, and all links differ from it:\n%s", want.Clicks, clicks, diff)
 	}
 	totals, err := app.Store.ClickTotals(t.Context(), []link.Key{{}})
@@ -256,7 +256,7 @@ func TestDeletingALinkErasesItsStatistics(t *testing.T) {
 
 	q := stats.Query{From: time.Now().AddDate(0, 0, -10), To: time.Now().Add(time.Hour), Interval: stats.Hour}
 	want := statsOf(t, app, kept, q)
-	if diff := cmp.Diff(want, overall(t, app, app.Admin, "", q)); diff != "" || want.Clicks != 12 {
+	if diff := cmp.Diff(want, overall(t, app, q)); diff != "" || want.Clicks != 12 {
 		t.Errorf("the link that is left has %d clicks, and all links differ from it:\n%s", want.Clicks, diff)
 	}
 	totals, err := app.Store.ClickTotals(t.Context(), []link.Key{deleted.Key, {}})

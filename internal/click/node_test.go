@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"linkfold/internal/account"
 	"linkfold/internal/click"
 	"linkfold/internal/link"
 	"linkfold/internal/stats"
@@ -210,9 +209,9 @@ func statsOf(t *testing.T, app *harness.App, l *link.Link, q stats.Query) stats.
 	return got[0]
 }
 
-func overall(t *testing.T, app *harness.App, actor account.Actor, tag string, q stats.Query) stats.Report {
+func overall(t *testing.T, app *harness.App, q stats.Query) stats.Report {
 	t.Helper()
-	got, err := app.Stats.OfScope(t.Context(), actor, stats.Filter{Tag: tag}, q)
+	got, err := app.Stats.OfScope(t.Context(), app.Admin, stats.Filter{}, q)
 	if err != nil {
 		t.Fatal(err)
 	}

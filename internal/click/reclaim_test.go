@@ -37,7 +37,7 @@ func TestAReclaimedLinkCountsOnlyItsOwnVisits(t *testing.T) {
 		expect.Equal(t, "clicks and bots", [2]int64{l.Clicks, l.BotClicks}, [2]int64{2, 1})
 		q := stats.Query{From: p.now.AddDate(0, 0, -40), To: p.now.Add(time.Hour), Interval: stats.Hour}
 		expect.Equal(t, "clicks in its statistics", statsOf(t, app, l, q).Clicks, 2)
-		expect.Equal(t, "clicks of all links", overall(t, app, app.Admin, "", q).Clicks, 202)
+		expect.Equal(t, "clicks of all links", overall(t, app, q).Clicks, 202)
 		expect.NoError(t, app.Links.Delete(ctx, app.Admin, l.Key))
 		earlier = l
 	}

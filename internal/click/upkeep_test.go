@@ -170,7 +170,7 @@ func TestTheFlagSchedulesTheJobAndReportsStayTheSame(t *testing.T) {
 		for i, zone := range []string{"UTC", "Asia/Kathmandu", "America/St_Johns"} {
 			from := noon().AddDate(0, 0, -3).Add(time.Duration(i) * 7 * 15 * time.Minute)
 			q := stats.Query{From: from, To: from.Add(time.Duration(1+i*17) * time.Hour), Interval: stats.Hour, TimeZone: zone}
-			all = append(all, statsOf(t, app, busy, q), overall(t, app, app.Admin, "", q))
+			all = append(all, statsOf(t, app, busy, q), overall(t, app, q))
 		}
 		return all
 	}

@@ -207,10 +207,10 @@ func sortAppended(list []sighting) {
 	var room [roomForMore]sighting
 	rest := append(room[:0], list[sorted:]...)
 	slices.Sort(rest)
-	for i := len(rest) - 1; i >= 0; i-- {
-		place, _ := slices.BinarySearch(list[:sorted], rest[i])
+	for i, next := range slices.Backward(rest) {
+		place, _ := slices.BinarySearch(list[:sorted], next)
 		copy(list[place+i+1:], list[place:sorted])
-		list[place+i], sorted = rest[i], place
+		list[place+i], sorted = next, place
 	}
 }
 

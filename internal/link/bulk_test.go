@@ -73,7 +73,7 @@ func TestAMistakeInABatchOfEditsFailsAlone(t *testing.T) {
 	expect.Equal(t, "a gift's event", tm.history(tm.colleague, keys[2])[0].Action, link.HandedOver)
 	expect.Equal(t, "titles", tm.listed(tm.Admin, link.Filter{Search: "new"}), keys[0].Code)
 	expect.Equal(t, "by destination", tm.listed(tm.Admin, link.Filter{URL: example + "moved"}), keys[0].Code)
-	expect.Equal(t, "the refused link is still the URL's", tm.Create(tm.owner, link.Draft{URL: example + "1"}).Key, keys[1])
+	expect.Equal(t, "the refused link", tm.Create(tm.owner, link.Draft{URL: example + "1"}).Key, keys[1])
 
 	some := []link.Key{keys[0], viewed, {}, keys[0]}
 	expect.Equal(t, "archive", outcomes(tm.Links.ArchiveMany(ctx, tm.owner, some)), "changed FORBIDDEN NOT_FOUND same")
@@ -90,7 +90,8 @@ func TestAMistakeInABatchOfEditsFailsAlone(t *testing.T) {
 
 func TestEditsInOneBatchKeepEachLinksOtherOptions(t *testing.T) {
 	tm := startTeam(t)
-	full := link.Draft{Title: "Full", Tags: []string{"a"}, MaxClicks: new(50), Rules: []link.Rule{{URL: example, Weight: 5}}}
+	rules := []link.Rule{{URL: example, Weight: 5}}
+	full := link.Draft{Title: "Full", Tags: []string{"a"}, MaxClicks: new(50), Rules: rules}
 	kept, cleared := tm.share("kept", sharing.TeamView, full), tm.share("cleared", sharing.TeamView, full)
 	expect.Value(tm.Links.UpdateMany(t.Context(), tm.owner, []link.Edit{
 		{Key: kept, Patch: link.PatchOf(link.Draft{URL: example + "new"})},

@@ -65,11 +65,11 @@ func (s *Service) changeAll(ctx context.Context, actor account.Actor, changes []
 		if err == nil {
 			committed, err = s.commitChanges(ctx, actor, leadingDistinct(changes[len(results):], most))
 		}
-		switch {
-		case err != nil && len(results) == 0:
+		if err != nil && len(results) == 0 {
 			return nil, err
-		case err != nil:
-			return append(results, slices.Repeat([]Result{{Err: err}}, len(changes)-len(results))...), nil
+		}
+		if err != nil {
+			committed = slices.Repeat([]Result{{Err: err}}, len(changes)-len(results))
 		}
 		results = append(results, committed...)
 	}

@@ -88,11 +88,11 @@ func TestNoVisitorLeavesTheDestination(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(14, 1))
 	join := func(most int, pieces ...string) string {
-		var text string
+		var text strings.Builder
 		for range random.IntN(most + 1) {
-			text += pieces[random.IntN(len(pieces))]
+			text.WriteString(pieces[random.IntN(len(pieces))])
 		}
-		return text
+		return text.String()
 	}
 	parameters := regexp.MustCompile(`;[^/]*`)
 	forwarded, refused := 0, 0

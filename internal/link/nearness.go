@@ -22,7 +22,7 @@ const (
 	wordOfTitle                    // handbook
 	nameAmongWords                 // old-eng-wiki
 	roughName                      // emg/wikki, wikki, eng/wikki/Onboarding
-	roughTitle                     // handbok, hand
+	roughTitle                     // handbuok, hand
 	notNear
 )
 

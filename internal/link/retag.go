@@ -54,7 +54,9 @@ func (s *Service) DeleteTag(ctx context.Context, actor account.Actor, name, afte
 // teamCursor starts a cursor that lies among the team's links, which follow a member's own.
 const teamCursor = "team."
 
-func (s *Service) replaceTag(ctx context.Context, actor account.Actor, field, from, to, after string) (Progress, error) {
+func (s *Service) replaceTag(
+	ctx context.Context, actor account.Actor, field, from, to, after string,
+) (Progress, error) {
 	if err := actor.MayWrite(); err != nil {
 		return Progress{}, err
 	}

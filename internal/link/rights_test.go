@@ -27,7 +27,8 @@ func startTeam(t *testing.T) team {
 	t.Parallel()
 	core := coretest.Start(t)
 	return team{
-		Core: core, t: t, owner: core.NewActor("owner", account.Member), colleague: core.NewActor("colleague", account.Member),
+		Core: core, t: t,
+		owner: core.NewActor("owner", account.Member), colleague: core.NewActor("colleague", account.Member),
 	}
 }
 
@@ -102,7 +103,8 @@ func TestEachLevelOfSharingAllowsOnlyItsOwn(t *testing.T) {
 	}
 	expect.Equal(t, "edits", len(tm.history(tm.owner, edited)), 4)
 	expect.Equal(t, "editor", tm.history(tm.owner, edited)[0].User.Name, "colleague")
-	expect.Equal(t, "rights", expect.Value(tm.Links.Find(ctx, tm.colleague, "EDITED", "")).Rights, link.Rights{CanEdit: true})
+	found := expect.Value(tm.Links.Find(ctx, tm.colleague, "EDITED", ""))
+	expect.Equal(t, "rights", found.Rights, link.Rights{CanEdit: true})
 }
 
 func TestTheTeamsListFollowsEveryChange(t *testing.T) {
@@ -158,7 +160,9 @@ func TestAProtectedDestinationIsHiddenFromColleagues(t *testing.T) {
 		expect.Equal(t, "by title", tm.listed(tm.colleague, link.Filter{Team: true, Search: "plan " + alias}), alias)
 		expect.Equal(t, "still stored", expect.Value(tm.Links.Get(t.Context(), tm.owner, key)).URL, hidden)
 	}
-	guesses := []link.Filter{{Search: "vault"}, {Search: "plan merger"}, {Search: "résumé"}, {Search: hidden}, {URL: hidden}}
+	guesses := []link.Filter{
+		{Search: "vault"}, {Search: "plan merger"}, {Search: "résumé"}, {Search: hidden}, {URL: hidden},
+	}
 	for _, guess := range guesses {
 		guess.Team = true
 		expect.Equal(t, "a colleague's guess", tm.listed(tm.colleague, guess), "")

@@ -39,7 +39,7 @@ func TestSuggestFindsANameAsPeopleTypeIt(t *testing.T) {
 	for want, names := range map[string][]string{
 		"wiki": {
 			"wiki", "wikki", "wkii", "wik", "woki", "WIKI", " /wiki/ ", "wi", "wi-ki", "wiki/Onboarding/Day-1", "wiki+",
-			"wiki onboarding", "wikki/Onboarding", "old-wiki", "go/wiki", "wiki?q=1", "handbook", "Handbok", "team handbook",
+			"wiki onboarding", "wikki/Onboarding", "old-wiki", "go/wiki", "wiki?q=1", "handbook", "Handbuok", "team handbook",
 			"knowledge", "knowledge-base", coretest.BaseURL + "/wikki", "wiki/" + strings.Repeat("long/", 10_000),
 		},
 		"On-Call":     {"oncall", "on_call", "on call", "oncal", "call", "call-on", "oncall/today"},

@@ -68,7 +68,7 @@ func readAhead(
 
 // receiverFor returns a receiver whose calls go through the pipe.
 func (p *sumPipe) receiverFor(to stats.ScopeReceiver) stats.ScopeReceiver {
-	endParts := func(click.Sum) error {
+	endParts := func(click.Sum) error { //nolint:unparam // It must have the form of the other calls.
 		to.EndParts()
 		return nil
 	}

@@ -61,8 +61,8 @@ func (s *Store) forReport(ctx context.Context, yield func(click.Sum) error) func
 	}
 }
 
-// checkedSum empties a sum that is damaged, and gives that of a node row the key of all links. So one bad row costs only
-// its own period, and holds up no write or deletion. The next write replaces it.
+// checkedSum empties a sum that is damaged, and gives that of a node row the key of all links. So one bad row costs
+// only its own period, and holds up no write or deletion. The next write replaces it.
 func (s *Store) checkedSum(ctx context.Context, sum click.Sum) click.Sum {
 	if click.AreCountsDamaged(sum.Counts, sum.Span) {
 		s.logClickDamage(ctx, damagedTally, sum)

@@ -271,8 +271,8 @@ func (r *scopeReader) readSums(ctx context.Context) error {
 	return nil
 }
 
-// readRuns reads the sums of each link once, and may reorder keys. It uses no join, because MySQL cannot read a range of
-// a joined table and would go through every sum that a link ever had.
+// readRuns reads the sums of each link once, and may reorder keys. It uses no join, because MySQL cannot read a range
+// of a joined table and would go through every sum that a link ever had.
 func (r *scopeReader) readRuns(ctx context.Context, keys []link.Key, runs []sumRun, yield func(click.Sum) error) error {
 	slices.SortFunc(keys, click.CompareKeys)
 	dense := true
@@ -291,8 +291,8 @@ func (r *scopeReader) readRuns(ctx context.Context, keys []link.Key, runs []sumR
 	return nil
 }
 
-// readDenseRuns passes all the sums from the first of some sorted keys to the last, and keeps those of the keys. If that
-// would be too many, it reads none and reports false.
+// readDenseRuns passes all the sums from the first of some sorted keys to the last, and keeps those of the keys. If
+// that would be too many, it reads none and reports false.
 func (r *scopeReader) readDenseRuns(
 	ctx context.Context, keys []link.Key, runs []sumRun, yield func(click.Sum) error,
 ) (bool, error) {

@@ -37,7 +37,7 @@ func (s *Store) reportLinks(ctx context.Context, condition string, args ...any) 
 	for _, row := range rows {
 		userIDs = append(userIDs, row.MakerID, row.OwnerID)
 	}
-	users, err := s.reader.UsersByID(ctx, userIDs)
+	users, err := s.UsersByID(ctx, userIDs)
 	if err != nil {
 		return nil, err
 	}

@@ -63,11 +63,11 @@ func TestGolinkDestinations(t *testing.T) {
 		{"/a{{with .Path}}/{{.}}{{end}}/edit", "/a{/*}/edit", "", "/a/edit"},
 		{"/{{with .Path}}{{PathEscape .}}{{end}}", "/{*:segment}", "/a/b", "/a%2Fb"},
 	}
-	var file string
+	var file strings.Builder
 	for i, c := range cases {
-		file += golinkRow(fmt.Sprint("Link-", i), site+c.long, "")
+		file.WriteString(golinkRow(fmt.Sprint("Link-", i), site+c.long, ""))
 	}
-	report := importText(t, app, file)
+	report := importText(t, app, file.String())
 	wantCounts(t, report, len(cases), 0, 0)
 	expect.Equal(t, "something to consent to", report.NeedsConsent(), false)
 	for i, c := range cases {
@@ -166,15 +166,15 @@ func TestGolinkOwnersAndSharing(t *testing.T) {
 func TestGolinkLinksThatAreHereWithoutTheirOptions(t *testing.T) {
 	t.Parallel()
 	app := coretest.Start(t)
-	var file string
+	var file strings.Builder
 	longs := map[string]string{"on-call": example, "braces": example + "{1}", "onward": "http://go/on-call"}
 	for code, long := range longs {
 		draft := link.Draft{URL: long, Switches: link.Switches{ForwardQuery: true}, Sharing: new(sharing.Private)}
 		app.Import(app.Admin, link.Record{Draft: draft, Code: code, AnyCase: true})
-		file += golinkRow(code, long, "owner@example.com")
+		file.WriteString(golinkRow(code, long, "owner@example.com"))
 	}
 	for _, dryRun := range []bool{true, false} {
-		report := importAs(t, app, app.Admin, file, transfer.ImportOptions{Owners: app.Accounts, DryRun: dryRun})
+		report := importAs(t, app, app.Admin, file.String(), transfer.ImportOptions{Owners: app.Accounts, DryRun: dryRun})
 		wantCounts(t, report, 0, 3, 0)
 		wantSaid(t, report, "sharing, path forwarding and matching without hyphens", coretest.BaseURL+"/on-call")
 		if !dryRun {

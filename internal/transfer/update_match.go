@@ -128,7 +128,7 @@ func (im *importRun) claim(p *parsedRow, key link.Key) (line int, agrees bool) {
 		cells.WriteString(p.text(field(f)) + "\x00")
 	}
 	fmt.Fprint(&cells, p.utmParameters())
-	//nolint:gosec // Half of the hash is enough to tell two rows apart.
+	// Half of the hash is enough to tell two rows apart.
 	this := firstRow{line: uint32(p.place.Line), content: uint32(hashOf(cells.String()))}
 	first, isNamed := im.firstRows[hashOf(key)]
 	if !isNamed {

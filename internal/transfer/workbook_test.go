@@ -237,10 +237,8 @@ func TestTheTextsOfAWorkbookNeedNotFitTheBudget(t *testing.T) {
 	for i := range count {
 		fmt.Fprintf(&texts, "<si><t>https://example.com/%d/%s</t></si>", i, strings.Repeat("x", 30_000))
 	}
-	sheet := rowOf("url", "code")
-	for _, i := range []int{0, count / 2, count - 1} {
-		sheet += rowOf(fmt.Sprintf(`<c t="s"><v>%d</v></c>`, i), fmt.Sprint("c", i))
-	}
+	rowWithText := func(i int) string { return rowOf(fmt.Sprintf(`<c t="s"><v>%d</v></c>`, i), fmt.Sprint("c", i)) }
+	sheet := rowOf("url", "code") + rowWithText(0) + rowWithText(count/2) + rowWithText(count-1)
 	memory := budget.NewMemory(32 << 20)
 	ctx, work, err := memory.Begin(t.Context(), app.Admin.Caller(), 0)
 	expect.NoError(t, err)

@@ -93,13 +93,13 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "A short link takes GET.", http.StatusMethodNotAllowed)
 		return
 	}
-	switch path := strings.TrimPrefix(r.URL.Path, "/"); {
-	case path == "":
+	switch path := strings.TrimPrefix(r.URL.Path, "/"); path {
+	case "":
 		h.redirect(w, http.StatusFound, cmp.Or(h.Domains.FallbacksOf(r.Host).RootURL, h.Domains.BaseURL()+"/-/"))
-	case path == "robots.txt":
+	case "robots.txt":
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = io.WriteString(w, "User-agent: *\nDisallow: /-/\n")
-	case path == "favicon.ico":
+	case "favicon.ico":
 		w.Header().Set("Cache-Control", permanentCaching)
 		w.WriteHeader(http.StatusNoContent)
 	default:

@@ -91,7 +91,7 @@ func (h *Handler) sendQR(
 	header.Set("Content-Type", format.ContentType())
 	header.Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
-	_, _ = w.Write(picture)
+	_, _ = w.Write(picture) //nolint:gosec // A picture holds no text of the request, only numbers read from it.
 }
 
 // refuseQR answers with a line for each mistake, which starts with the name of its parameter.

@@ -18,11 +18,11 @@ func TestAnUpdateShowsItsChangesFirst(t *testing.T) {
 	const file = "code,url,title\none,https://example.com/b,<b>Sale\n"
 	plain := b.upload("/-/transfer?dry=1", file).want(http.StatusOK, "update existing links")
 
-	held := b.upload("/-/transfer", file, "update", "on", "seen", plain.valueNamed("seen")).
+	held := b.upload("/-/transfer", file, "update", "on", "seen", plain.seen()).
 		want(http.StatusOK, "Make these changes", "https://example.com/b")
 	expect.Equal(t, "markup in the page", strings.Contains(held.Body, "<b>Sale"), false)
 	expect.Equal(t, "before consent", find(t, app, "one").URL, "https://example.com/a")
-	done := b.upload("/-/transfer", file, "update", "on", "seen", held.valueNamed("seen")).
+	done := b.upload("/-/transfer", file, "update", "on", "seen", held.seen()).
 		want(http.StatusOK, "1 link updated")
 	expect.Equal(t, "title", find(t, app, "one").Title, "<b>Sale")
 	b.upload("/-/transfer/results", file, done.uploadFields("/-/transfer/results")...).want(http.StatusOK, "/one,")

@@ -30,10 +30,10 @@ func (b *browser) upload(path, content string, fields ...string) page {
 	return b.do(http.MethodPost, path, body.String(), "Content-Type", form.FormDataContentType())
 }
 
-// valueNamed returns the value of the first field or button with a name.
-func (p page) valueNamed(name string) string {
+// seen returns the token by which the page's form tells that its report has been seen.
+func (p page) seen() string {
 	p.t.Helper()
-	value, _ := attribute(p.first("name", name), "value")
+	value, _ := attribute(p.first("name", "seen"), "value")
 	return value
 }
 
@@ -56,7 +56,7 @@ func TestImportAndExport(t *testing.T) {
 	dry := b.upload("/-/transfer?dry=1", file, "dateOrder", "day-first").
 		want(http.StatusOK, "2 links would be created", "Line 3")
 	expect.Equal(t, "after the dry run", app.Visit("one").Status, http.StatusNotFound)
-	b.upload("/-/transfer", file, "dateOrder", "day-first", "seen", dry.valueNamed("seen")).
+	b.upload("/-/transfer", file, "dateOrder", "day-first", "seen", dry.seen()).
 		want(http.StatusOK, "2 links created")
 	expect.Equal(t, "expiry", find(t, app, "one").ExpiresAt.Month().String(), "April")
 
@@ -86,7 +86,7 @@ func TestAnImportThatLosesSomethingAsksFirst(t *testing.T) {
 	const file = "shortCode,longUrl\none,https://example.com/a\n"
 	held := b.upload("/-/transfer", file).
 		want(http.StatusOK, "Nothing is imported yet", "arrive open", "/rest/v3/short-urls")
-	seen := held.valueNamed("seen")
+	seen := held.seen()
 	b.upload("/-/transfer", file+"two,https://example.com/b\n", "seen", seen).want(http.StatusOK, "Import anyway")
 	expect.Equal(t, "before agreeing", app.Visit("one").Status, http.StatusNotFound)
 	b.upload("/-/transfer", file, "seen", seen).want(http.StatusOK, "1 link created")

@@ -35,7 +35,7 @@ func TestWorkbooksComeAndGo(t *testing.T) {
 	file := expect.Value(book.WriteToBuffer()).String()
 
 	held := b.upload("/-/transfer", file).want(http.StatusOK, "from the sheet", "Row 5")
-	done := b.upload("/-/transfer", file, "seen", held.valueNamed("seen")).want(http.StatusOK, "1 link created")
+	done := b.upload("/-/transfer", file, "seen", held.seen()).want(http.StatusOK, "1 link created")
 	results := b.upload("/-/transfer/results", file, done.uploadFields("/-/transfer/results")...)
 	expect.Equal(t, "short link", cellOf(t, results, "C2"), find(t, app, "007").ShortURL)
 	expect.Equal(t, "code", cellOf(t, b.get(b.get("/-/").labelled("Excel")), "D2"), "007")

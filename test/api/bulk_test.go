@@ -26,7 +26,8 @@ func TestAThousandLinksAreChangedAtOnce(t *testing.T) {
 	updates[2]["input"] = vars{"url": "not a URL"}
 	edited := member.must(`mutation($updates: [LinkUpdate!]!) { updateLinks(updates: $updates) {
 		link { id shortUrl url title tags } userErrors { code } } }`, vars{"updates": updates}).list("updateLinks")
-	expect.Equal(t, "an edit", edited[999].text("link.url")+" "+edited[999].text("link.title"), "https://example.org/999 Kept")
+	expect.Equal(t, "an edit", edited[999].text("link.url"), "https://example.org/999")
+	expect.Equal(t, "an omitted field", edited[999].text("link.title"), "Kept")
 	expect.Equal(t, "a null", edited[1].at("link.title"), nil)
 	expect.Equal(t, "a mistake", edited[2].list("userErrors")[0].text("code"), "INVALID_URL")
 	member.expect(`{ links(filter: {tags: ["draft", "sent"], createdFrom: "2020-01-01T00:00:00Z"}) { totalCount } }`, nil,

@@ -63,6 +63,6 @@ func (b *bench) archive(ctx context.Context) error {
 	}
 	b.reportRate(fmt.Sprintf("archiving %s expired links", count(n)), float64(n)/took.Seconds(), b.nginx, 0.15)
 	b.report("… redirects meanwhile", fmt.Sprintf("%s/s; alone %s/s", count(int(beside.rate)), count(int(alone.rate))),
-		atLeast(beside.rate/alone.rate, 0.5, "×"))
+		atLeast(beside.rate/alone.rate, 0.5))
 	return nil
 }

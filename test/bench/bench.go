@@ -85,7 +85,7 @@ func (b *bench) report(work, figure string, g goal) {
 // reportRate gives a rate as a ratio to one of nginx's.
 func (b *bench) reportRate(work string, rate float64, nginx result, target float64) {
 	figure := fmt.Sprintf("%s/s; nginx %s/s", count(int(rate)), count(int(nginx.rate)))
-	b.report(work, figure, atLeast(rate/nginx.rate, target, "×"))
+	b.report(work, figure, atLeast(rate/nginx.rate, target))
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

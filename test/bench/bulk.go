@@ -50,7 +50,7 @@ func (b *bench) bulk(ctx context.Context) error {
 			return err
 		}
 		b.report(fmt.Sprintf("updateLinks, %s for %s links", edit.name, count(n)),
-			fmt.Sprintf("%s/s; createLinks %s/s", count(int(edited)), count(int(created))), atLeast(edited/created, 0.5, "×"))
+			fmt.Sprintf("%s/s; createLinks %s/s", count(int(edited)), count(int(created))), atLeast(edited/created, 0.5))
 	}
 	return nil
 }

@@ -64,7 +64,7 @@ func (b *bench) compareProcessorTimes(ctx context.Context, servers [2]*bench, li
 	figure := fmt.Sprintf("%v with, %v without; rounds from %.2f to %.2f",
 		median(costs[0]), median(costs[1]), ratios[0], ratios[len(ratios)-1])
 	work := fmt.Sprintf("the fast path's gain in processor time, Zipf over %s links", count(links))
-	b.report(work, figure, atLeast(ratios[len(ratios)/2], 1.3, "×"))
+	b.report(work, figure, atLeast(ratios[len(ratios)/2], 1.3))
 	return nil
 }
 

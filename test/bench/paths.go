@@ -88,7 +88,7 @@ func (b *bench) compareRates(ctx context.Context, work string, plain, forwarded 
 	}
 	slices.Sort(ratios)
 	figure := fmt.Sprintf("rounds from %.2f to %.2f", ratios[0], ratios[len(ratios)-1])
-	b.report(work, figure, atLeast(ratios[len(ratios)/2], 0.8, "×"))
+	b.report(work, figure, atLeast(ratios[len(ratios)/2], 0.8))
 	return nil
 }
 

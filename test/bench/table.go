@@ -13,8 +13,9 @@ import (
 // A goal is a figure held against its target. The zero goal is no target.
 type goal struct{ value, target, verdict string }
 
-func atLeast(value, target float64, unit string) goal {
-	return newGoal(value, "≥", target, unit, value >= target)
+// atLeast is the goal for a ratio.
+func atLeast(value, target float64) goal {
+	return newGoal(value, "≥", target, "×", value >= target)
 }
 
 func atMost(value, target float64, unit string) goal {

@@ -122,7 +122,8 @@ func (c *importCommand) withInput(info os.FileInfo, work func(io.ReadSeeker) err
 	return errors.Join(work(file), file.Close())
 }
 
-// confirm makes a dry run, and if links would change or something would not come along, shows it and asks whether to go on.
+// confirm makes a dry run, and if links would change or something would not come along, shows it and asks
+// whether to go on.
 func (c *importCommand) confirm(ctx context.Context) error {
 	bar := newProgressBar("Checking", 0)
 	report, err := c.importFile(ctx, bar, transfer.ImportOptions{DryRun: true})
