@@ -24,9 +24,18 @@ func (m mutation) CreateLinks(ctx context.Context, inputs []link.Draft) ([]model
 }
 
 func batchPayloads(ctx context.Context, results []link.Result) []model.LinkPayload {
-	links := model.NewLinks(mapSlice(results, func(result link.Result) *link.Link { return result.Link })...)
+	// A link that the caller has just given away stays out of the list, whose history and statistics it would fail.
+	links := model.NewLinks(mapSlice(results, func(result link.Result) *link.Link {
+		if result.Link == nil || !result.Link.VisibleTo(actorOf(ctx)) {
+			return nil
+		}
+		return result.Link
+	})...)
 	payloads := make([]model.LinkPayload, len(results))
 	for i, result := range results {
+		if links[i] == nil {
+			links[i] = model.NewLinks(result.Link)[0]
+		}
 		payload, err := linkPayload(links[i], result.Created, result.Err)
 		addItemError(ctx, i, err)
 		payloads[i] = payload

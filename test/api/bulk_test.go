@@ -62,6 +62,22 @@ func TestARefusalInABatchNamesItsPlace(t *testing.T) {
 	expect.Equal(t, "deleted", payloads[2].text("deletedId"), own)
 }
 
+func TestALinkThatIsGivenAwaySparesTheRestOfItsBatch(t *testing.T) {
+	admin := start(t)
+	member := admin.as("member", account.Member)
+	admin.create(vars{"url": "https://example.com/"})
+	adminID := admin.must(`{ links { nodes { owner { id } } } }`, nil).list("links.nodes")[0].text("owner.id")
+	given, _ := member.create(vars{"url": "https://example.com/given"})
+	kept, _ := member.create(vars{"url": "https://example.com/kept"})
+	got := member.refused("NOT_FOUND", `mutation($updates: [LinkUpdate!]!) { updateLinks(updates: $updates) {
+		link { history { action } stats { clicks } } } }`, vars{"updates": []vars{
+		{"id": given, "input": vars{"ownerId": adminID}}, {"id": kept, "input": vars{"title": "Kept"}},
+	}})
+	payloads := got.Data.list("updateLinks")
+	expect.Equal(t, "the link that was given", payloads[0].at("link"), nil)
+	expect.Equal(t, "events of the other", len(payloads[1].list("link.history")), 2)
+}
+
 func TestNodeFetchesALinkAgain(t *testing.T) {
 	admin := start(t)
 	id, _ := admin.create(vars{"url": "https://example.com/", "alias": "again"})
