@@ -50,6 +50,30 @@ func TestEachRowKeepsItsOwnLink(t *testing.T) {
 	expect.Equal(t, "took the plain link", slices.Contains(slices.Collect(maps.Keys(all)), plain.ShortURL), false)
 }
 
+func TestResultsCanBeMendedAndImported(t *testing.T) {
+	t.Parallel()
+	app := coretest.Start(t)
+	const file = "to,Landing page\na,https://example.com/sael\nb,nope\n"
+	var first, second, third strings.Builder
+	wantCounts(t, importAs(t, app, app.Admin, file, transfer.ImportOptions{EachRow: true, Results: &first}), 1, 0, 1)
+
+	mend := strings.NewReplacer("nope", "https://example.com/sael").Replace
+	report := importAs(t, app, app.Admin, mend(first.String()), transfer.ImportOptions{EachRow: true, Results: &second})
+	wantCounts(t, report, 1, 1, 0)
+	expect.Equal(t, "losses", fmt.Sprint(report.Losses), `[Columns not used: "to".]`)
+	report = importAs(t, app, app.Admin, mend(file), transfer.ImportOptions{EachRow: true, Results: &third})
+	wantCounts(t, report, 0, 2, 0)
+	expect.Equal(t, "the results of either mended file", second.String(), third.String())
+
+	corrected := strings.ReplaceAll(second.String(), "sael", "sale")
+	wantUpdated(t, update(t, app, app.Admin, corrected, transfer.ImportOptions{}), 2, 0, 0, 0)
+
+	var refused strings.Builder
+	spoilt := strings.ReplaceAll(corrected, "b,https://example.com/sale", "b,nope")
+	importAs(t, app, app.Admin, spoilt, transfer.ImportOptions{Update: true, Results: &refused})
+	expect.Equal(t, "short links kept", strings.Count(refused.String(), app.Domains.BaseURL()), 2)
+}
+
 func TestTagsForEveryLink(t *testing.T) {
 	t.Parallel()
 	app := coretest.Start(t)

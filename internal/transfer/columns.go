@@ -143,6 +143,20 @@ func (m *columnMap) has(f field) bool { return m.columnOf[f] >= 0 }
 // namesLinks reports whether there is a column by which a row can name a link that exists.
 func (m *columnMap) namesLinks() bool { return m.has(shortLink) || m.has(code) || m.has(alias) }
 
+// isResults reports whether the table ends in the two columns that the results of an import add.
+func (m *columnMap) isResults() bool {
+	own := len(m.names) - addedColumns
+	return own > 0 && slices.Equal(m.names[own:], []string{shortURLColumn, problemColumn})
+}
+
+// ownColumns is the number of columns, without those that the results of an earlier import added.
+func (m *columnMap) ownColumns() int {
+	if m.isResults() {
+		return len(m.names) - addedColumns
+	}
+	return len(m.names)
+}
+
 // isUsed reports whether a column's cells become part of a link.
 func (m *columnMap) isUsed(column int) bool {
 	return m.holdsField(column) || m.country(column) != "" ||

@@ -97,10 +97,10 @@ func headerAboveURLs(preview []string, first int) (header, bool) {
 		if len(names) != len(cells) || column < 0 || best.columns != nil && len(names) <= len(best.columns.names) {
 			continue
 		}
-		if slices.ContainsFunc(cells[column+1:], webURL.MatchString) {
+		m := newColumnMap(names)
+		if slices.ContainsFunc(cells[column+1:max(column+1, m.ownColumns())], webURL.MatchString) {
 			return header{}, false
 		}
-		m := newColumnMap(names)
 		if m.holdsField(column) {
 			return header{}, false // known as something else, such as the short link
 		}

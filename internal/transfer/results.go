@@ -17,6 +17,12 @@ import (
 	"linkfold/internal/text"
 )
 
+// Results add two columns to a table.
+const (
+	shortURLColumn, problemColumn = "short_url", "problem"
+	addedColumns                  = 2
+)
+
 // phoneNumber matches what a spreadsheet can do no harm with, and an SMS gateway needs unchanged.
 var phoneNumber = regexp.MustCompile(`^[+-][\d ().-]+$`)
 
@@ -67,11 +73,16 @@ func (r *resultsWriter) write(p *parsedRow, shortURL, problem string) {
 	} else if len(p.edits) > 0 {
 		values[1] = p.text(destination)
 	}
-	added := []string{"short_url", "problem"}
+	added := []string{shortURLColumn, problemColumn}
 	if p.columns != nil && p.columns.isTable {
-		names, values = p.columns.names, make([]string, len(p.columns.names))
+		// Results that are imported again get their two columns filled anew.
+		names = p.columns.names[:p.columns.ownColumns()]
+		values = make([]string, len(names))
 		copy(values, p.cells)
-		if p.columns.has(shortLink) {
+		switch {
+		case p.columns.isResults() && len(p.edits) > 0:
+			shortURL = p.edits[0].Link.ShortURL // A row whose edit was refused still names its link.
+		case !p.columns.isResults() && p.columns.has(shortLink):
 			added[0] = "new_short_url"
 		}
 	}

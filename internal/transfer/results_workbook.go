@@ -35,7 +35,7 @@ func newWorkbookResults(ctx context.Context, options ImportOptions, rows int) (*
 func (r *workbookResults) writeHeader(names []string) { r.names = names }
 
 func (r *workbookResults) begin(firstRow []string) error {
-	const narrowest, addedColumns, addedWidth = 12, 2, 36
+	const narrowest, addedWidth = 12, 36
 	columns := make([]sheetColumn, len(r.names))
 	for i, name := range r.names {
 		columns[i] = sheetColumn{name: name, width: max(narrowest, utf8.RuneCountInString(firstRow[i]))}

@@ -54,7 +54,7 @@ func (im *importRun) digest(p *parsedRow) rowDigest {
 // that does not depend on the columns'.
 func (p *parsedRow) namedUnusedCells() []string {
 	var cells []string
-	for column, name := range p.columns.plainNames {
+	for column, name := range p.columns.plainNames[:p.columns.ownColumns()] {
 		if cell := p.textAt(column); cell != "" && !p.columns.isUsed(column) {
 			cells = append(cells, name+"="+cell)
 		}

@@ -95,7 +95,7 @@ func (s *fileSummary) addRow(r row) {
 	if text := r.columns.fileLoss(); text != "" {
 		s.addLoss(text, 0)
 	}
-	for column, cell := range r.cells[:min(len(r.cells), len(r.columns.names))] {
+	for column, cell := range r.cells[:min(len(r.cells), r.columns.ownColumns())] {
 		s.hasNonASCII = s.hasNonASCII || !isASCII(cell) || !isASCII(r.columns.names[column])
 		if isBlank(cell) || r.columns.isUsed(column) {
 			continue
