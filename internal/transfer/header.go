@@ -46,6 +46,13 @@ func findHeader(preview []string) (header, error) {
 	// A single word such as "Links" may be a title above a table, or stand within a bare list.
 	isOneWord := bestScore > 0 && len(best.columns.names) == 1
 	isInList := isOneWord && firstURL >= 0 && firstURL < best.line && isURLList(preview)
+	// A first row with too many cells makes the whole line look like one column of destinations.
+	if found && len(above.columns.names) == 1 && bestScore == 0 {
+		named, err := headerWithoutDestination(preview)
+		if err == nil && named.line == above.line {
+			return named, nil
+		}
+	}
 	switch {
 	case found && (bestScore == 0 || isOneWord && len(above.columns.names) > 1):
 		return above, nil

@@ -21,6 +21,7 @@ var (
 	// convertedCode matches how a spreadsheet writes the number or date that it made of a code.
 	convertedCode = regexp.MustCompile(`(?i)^(\d([.,]\d+)?e[-+]\d\d+|\d\d?-` + monthName + `|` + monthName + `-\d\d)$`)
 	wholeNumber   = regexp.MustCompile(`^(0|[1-9]\d{0,14})$`)
+	shortNumber   = regexp.MustCompile(`^\d{1,3}([.,]\d\d?)?$`)
 	withSeconds   = regexp.MustCompile(`\d:\d\d:\d\d`)
 	digit         = regexp.MustCompile(`\d`)
 	word          = regexp.MustCompile(`\pL+`)
@@ -31,9 +32,15 @@ func mayBecome(stored, cell string) bool {
 	if !convertible.MatchString(stored) || !convertible.MatchString(cell) {
 		return false
 	}
+	was, wasAmount := parseAmount(stored)
+	if is, isAmount := parseAmount(cell); wasAmount && isAmount {
+		return was == is
+	}
 	before, beforeErr := strconv.ParseFloat(stored, 64)
 	after, afterErr := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 	switch {
+	case wholeNumber.MatchString(stored) && afterErr != nil:
+		return false // No spreadsheet makes a date of a plain number.
 	case beforeErr != nil || afterErr != nil:
 		// Someone who corrects a date keeps its form.
 		return strings.EqualFold(stored, cell) || shapeOf(stored) != shapeOf(cell)
@@ -43,6 +50,13 @@ func mayBecome(stored, cell string) bool {
 	}
 	// A spreadsheet keeps fifteen digits.
 	return math.Abs(before-after) <= math.Abs(before)/1e14
+}
+
+// parseAmount reads a percentage or a price that no spreadsheet rounds or groups, such as 10% or $9.50.
+func parseAmount(text string) (float64, bool) {
+	digits := strings.Trim(text, "%$€£ ")
+	number, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)
+	return number, err == nil && digits != text && shortNumber.MatchString(digits)
 }
 
 func shapeOf(text string) string {

@@ -345,6 +345,9 @@ func (e *rowEdit) compareStatus() {
 	scratch := p.afresh()
 	scratch.readStatus(&wanted)
 	p.mistake = cmp.Or(p.mistake, scratch.mistake)
+	if len(scratch.losses) > 0 {
+		p.addNote(p.describeCell(status) + " is no status that Linkfold knows, so the link keeps its own.")
+	}
 	wanted.Archived = wanted.Archived || p.flag(archived)
 	saysWorking := slices.Contains([]string{"active", "live", "scheduled"}, strings.ToLower(p.value(status)))
 	if wanted.Archived || saysWorking || p.value(archived) != "" {

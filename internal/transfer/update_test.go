@@ -258,3 +258,26 @@ func TestUpdateFromOtherProductsSettles(t *testing.T) {
 		expect.Equal(t, file, fmt.Sprint(tagged.Fields), fmt.Sprintf("[{Tags %d}]", made.Created))
 	}
 }
+
+func TestAnUpdateOverlooksNoCorrection(t *testing.T) {
+	t.Parallel()
+	app := coretest.Start(t)
+	for i, c := range []struct {
+		stored, cell string
+		updated      int
+	}{
+		{"10%", "5%", 1}, {"$9.99", "$12.99", 1}, {"2024", "Jan 2025", 1},
+		{"10%", "10.00%", 0}, {"9.5 €", "9,50 €", 0}, {"12.345%", "12.35%", 0}, {"1.5", "01. Mai", 0},
+	} {
+		l := app.Create(app.Admin, link.Draft{URL: coretest.Example, Alias: fmt.Sprint("offer", i), Title: c.stored})
+		file := table{{"short url", "title"}, {l.ShortURL, c.cell}}.save(',')
+		expect.Equal(t, c.stored+" to "+c.cell, update(t, app, app.Admin, file, transfer.ImportOptions{}).Updated, c.updated)
+	}
+
+	first, second := find(t, app, "offer0", "").ShortURL, find(t, app, "offer1", "").ShortURL
+	report := update(t, app, app.Admin, "short url,status\n"+first+",archvied\n", transfer.ImportOptions{})
+	wantSaid(t, report, `"archvied" in the column "status" is no status`)
+
+	report = update(t, app, app.Admin, "short url,title\n"+first+",Hats, coats\n"+second+",Hats\n", transfer.ImportOptions{})
+	wantUpdated(t, report, 1, 0, 0, 1)
+}
