@@ -78,6 +78,8 @@ type Report struct {
 	FirstConverted Place
 	// Differing counts the rows that would have changed a link, had the import been an update.
 	Differing int
+	// Unnamed counts the links that an update made for rows which have no short link, code or alias.
+	Unnamed int
 	// HasLinksToLinks is set if a destination was given the address that a domain has here at present.
 	HasLinksToLinks bool
 	// Domains holds the first old domains in the file.
@@ -91,7 +93,7 @@ type Report struct {
 // along. Whoever can be asked should see such a report before the import.
 func (r Report) NeedsConsent() bool {
 	moved := slices.ContainsFunc(r.Domains, func(d DomainCount) bool { return d.Old != d.New })
-	return r.Updated > 0 || r.Created > 0 && (len(r.Losses) > 0 || len(r.Problems) > 0 || moved)
+	return r.Updated > 0 || r.Unnamed > 0 || r.Created > 0 && (len(r.Losses) > 0 || len(r.Problems) > 0 || moved)
 }
 
 func (r *Report) countLink(record *link.Record, result link.Result) {
@@ -99,6 +101,9 @@ func (r *Report) countLink(record *link.Record, result link.Result) {
 		r.Created++
 	} else {
 		r.Existing++
+	}
+	if r.Update && result.Created && !hasCode(record) {
+		r.Unnamed++
 	}
 	oldDomain := record.Domain
 	if oldDomain == "" || !hasCode(record) {

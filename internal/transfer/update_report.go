@@ -145,6 +145,10 @@ func (r Report) updateSentences() []string {
 	if len(fields) > 0 {
 		sentences = append(sentences, "The changes are to the "+english.WordSeries(fields, "and")+".")
 	}
+	if r.Unnamed > 0 {
+		sentences = append(sentences, "A row with no short link or code corrects no link, and gets a new one. That "+
+			"concerns "+counted(r.Unnamed, "row")+". To correct links, edit an export or the results of their import.")
+	}
 	if r.ConvertedCells > 0 {
 		sentences = append(sentences, "Ignored "+counted(r.ConvertedCells, "cell")+" that a spreadsheet may have "+
 			"altered, as by cutting a time short or making a number of text, the first in "+r.FirstConverted.String()+

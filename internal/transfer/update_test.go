@@ -281,3 +281,14 @@ func TestAnUpdateOverlooksNoCorrection(t *testing.T) {
 	report = update(t, app, app.Admin, "short url,title\n"+first+",Hats, coats\n"+second+",Hats\n", transfer.ImportOptions{})
 	wantUpdated(t, report, 1, 0, 0, 1)
 }
+
+func TestAnUpdateAsksBeforeItMakesLinksForUnnamedRows(t *testing.T) {
+	t.Parallel()
+	app := coretest.Start(t)
+	options := transfer.ImportOptions{EachRow: true}
+	importAs(t, app, app.Admin, "url\nhttps://example.com/sael\n", options)
+	expect.Equal(t, "the same file", update(t, app, app.Admin, "url\nhttps://example.com/sael\n", options).Unnamed, 0)
+	report := update(t, app, app.Admin, "url\nhttps://example.com/sale\n", options)
+	expect.Equal(t, "asks", report.NeedsConsent(), true)
+	expect.Equal(t, "says why", strings.Contains(fmt.Sprint(report.Summary()), "gets a new one. That concerns 1 row."), true)
+}
