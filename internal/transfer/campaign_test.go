@@ -98,12 +98,12 @@ func TestTagsForEveryLink(t *testing.T) {
 func TestUTMColumnsGoIntoTheDestination(t *testing.T) {
 	t.Parallel()
 	app := coretest.Start(t)
-	report := importAs(t, app, app.Admin, `code,url,UTM Source,utmCampaign,UTM_Region,utmost
-a,https://example.com/?x=%7e#top,news letter,Q&A #1 50% ü,eu,no
+	report := importAs(t, app, app.Admin, `code,url,UTM Source,utmCampaign,UTM_Region,utmost,utm_source
+a,https://example.com/?x=%7e#top,news letter,Q&A #1 50% ü,eu,no,second
 b,https://example.com/?utm_source=old&utm_campaign=a%20b&z=1,new,a b,,
 c,https://example.com/?utm_source=kept,,,,
 `, transfer.ImportOptions{})
-	expect.Equal(t, "losses", fmt.Sprint(report.Losses), `[Columns not used: "utmost".]`)
+	expect.Equal(t, "losses", fmt.Sprint(report.Losses), `[Columns not used: "utmost", "utm_source".]`)
 	for code, want := range map[string]string{
 		"a": "?x=%7e&utm_source=news+letter&utm_campaign=Q%26A+%231+50%25+%C3%BC&utm_region=eu#top",
 		"b": "?utm_source=new&utm_campaign=a%20b&z=1",

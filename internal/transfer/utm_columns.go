@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"linkfold/internal/utm"
@@ -30,7 +31,9 @@ func (m *columnMap) findUTMColumns() []utmColumn {
 				parameter = standard
 			}
 		}
-		if anyUTMName.MatchString(parameter) {
+		// As for any field, the first of two columns counts, and the second is reported as not used.
+		isRepeated := slices.ContainsFunc(found, func(c utmColumn) bool { return c.parameter == parameter })
+		if anyUTMName.MatchString(parameter) && !isRepeated {
 			found = append(found, utmColumn{column, parameter})
 		}
 	}
