@@ -39,6 +39,7 @@ func TestProtectedLinksGetUnguessableCodes(t *testing.T) {
 	core := coretest.StartWith(t, coretest.Options{CodeScheme: "sequential"})
 	for _, draft := range []link.Draft{
 		{Password: "x"}, {MaxClicks: new(1)}, {ActiveFrom: new(core.Clock.Now().Add(time.Hour))},
+		{Switches: link.Switches{SignInRequired: true}},
 	} {
 		draft.URL = example
 		if code := core.Create(core.Admin, draft).Code; len(code) < 12 || strings.HasPrefix(code, "0000") {
