@@ -32,6 +32,8 @@ type sheet struct {
 	// hyperlinks leads to addresses among the workbook's texts.
 	hyperlinks  map[cellPlace]int32
 	linkedCells int
+	// mergeBottoms leads from each cell that is merged with those below it to the last of their rows.
+	mergeBottoms map[cellPlace]int32
 	// filled has no top.
 	filled     area
 	filledRows int
@@ -55,7 +57,7 @@ type sheetTable struct {
 
 // load reads the sheet, and looks for its table.
 func (s *sheet) load(ctx context.Context) (err error) {
-	s.hyperlinks = map[cellPlace]int32{}
+	s.hyperlinks, s.mergeBottoms = map[cellPlace]int32{}, map[cellPlace]int32{}
 	if s.TempFile, err = newEmptyTempFile(s.book.tempDir); err != nil {
 		return err
 	}
@@ -224,6 +226,9 @@ func isSameAddress(shown, linked string) bool {
 type sheetReader struct {
 	*sheet
 	decoder *gob.Decoder
+	// merged are the cells that reach further down, and mergedBytes is how much text they have added so far.
+	merged      []mergedCell
+	mergedBytes int
 }
 
 func (s *sheet) openRows() (*sheetReader, error) {
@@ -231,7 +236,7 @@ func (s *sheet) openRows() (*sheetReader, error) {
 	return &sheetReader{sheet: s, decoder: gob.NewDecoder(bufio.NewReaderSize(s.TempFile, 64<<10))}, err
 }
 
-// nextFilled returns the next row that is not empty, with its hyperlinks.
+// nextFilled returns the next row that is not empty, with its hyperlinks and merged cells.
 func (r *sheetReader) nextFilled() (*sheetRow, error) {
 	filled := &sheetRow{}
 	err := r.decoder.Decode(filled)
@@ -241,7 +246,10 @@ func (r *sheetReader) nextFilled() (*sheetRow, error) {
 			c.Link, err = r.book.texts.get(int(number))
 		}
 	}
-	return filled, err
+	if err != nil {
+		return filled, err
+	}
+	return filled, r.fillMerged(filled)
 }
 
 func (r *sheetReader) next() (row, error) {

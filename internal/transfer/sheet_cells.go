@@ -87,6 +87,8 @@ func (s *sheet) readCells(ctx context.Context) error {
 			return err
 		case e.name == "hyperlink":
 			return s.addHyperlink(ctx, e, addresses)
+		case e.name == "mergeCell":
+			return s.addMerge(ctx, e)
 		}
 		return nil
 	})

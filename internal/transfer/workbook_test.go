@@ -122,6 +122,11 @@ func TestCellsOfAWorkbook(t *testing.T) {
 		"a repeated header": {
 			workbookOf(t, rowOf("url")+rowOf(a)+rowOf("url")+rowOf(b), ""), []string{"url", a, b, "2 rows"},
 		},
+		"merged cells": {
+			workbookOf(t, rowOf("url", "utm_source", "title")+rowOf(a, "mail", "1")+rowOf(b, "", "2")+rowOf(b, "hidden", "3")+
+				rowOf(a, "", "4")+`<mergeCells><mergeCell ref="B2:B4"/></mergeCells>`, ""),
+			[]string{"url", a + ",mail,1", b + ",mail,2", b + ",mail,3", a + ",,4", ""},
+		},
 		"a reading aid": {
 			workbookOf(t, rowOf("url", "title")+rowOf(a, `<c t="s"><v>0</v></c>`), `<si><t>東京</t><rPh><t>ト</t></rPh></si>`),
 			[]string{"url", a + ",東京,", ""},
