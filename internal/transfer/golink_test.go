@@ -74,7 +74,7 @@ func TestGolinkDestinations(t *testing.T) {
 		expect.Equal(t, c.long, find(t, app, fmt.Sprint("Link-", i), "").URL, site+c.stored)
 		expect.Equal(t, c.long, follow(t, app, fmt.Sprint(coretest.BaseURL, "/link", i, c.more)), site+c.want)
 	}
-	report = importText(t, app, file)
+	report = importText(t, app, file.String())
 	wantCounts(t, report, 0, len(cases), 0)
 	expect.Equal(t, "problems the second time", len(report.Problems), 0)
 }
