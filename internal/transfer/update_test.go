@@ -278,8 +278,8 @@ func TestAnUpdateOverlooksNoCorrection(t *testing.T) {
 	report := update(t, app, app.Admin, "short url,status\n"+first+",archvied\n", transfer.ImportOptions{})
 	wantSaid(t, report, `"archvied" in the column "status" is no status`)
 
-	report = update(t, app, app.Admin, "short url,title\n"+first+",Hats, coats\n"+second+",Hats\n", transfer.ImportOptions{})
-	wantUpdated(t, report, 1, 0, 0, 1)
+	strayComma := "short url,title\n" + first + ",Hats, coats\n" + second + ",Hats\n"
+	wantUpdated(t, update(t, app, app.Admin, strayComma, transfer.ImportOptions{}), 1, 0, 0, 1)
 }
 
 func TestAnUpdateAsksBeforeItMakesLinksForUnnamedRows(t *testing.T) {
@@ -290,5 +290,6 @@ func TestAnUpdateAsksBeforeItMakesLinksForUnnamedRows(t *testing.T) {
 	expect.Equal(t, "the same file", update(t, app, app.Admin, "url\nhttps://example.com/sael\n", options).Unnamed, 0)
 	report := update(t, app, app.Admin, "url\nhttps://example.com/sale\n", options)
 	expect.Equal(t, "asks", report.NeedsConsent(), true)
-	expect.Equal(t, "says why", strings.Contains(fmt.Sprint(report.Summary()), "gets a new one. That concerns 1 row."), true)
+	said := fmt.Sprint(report.Summary())
+	expect.Equal(t, said, strings.Contains(said, "gets a new one. That concerns 1 row."), true)
 }
