@@ -124,7 +124,7 @@ func TestACodeIsNeverFreed(t *testing.T) {
 			answers(t, app.Visit(alias), 410)
 			answers(t, app.Visit(alias+"+"), 410)
 			err := app.CreateErr(app.Admin, link.Draft{URL: example, Alias: alias})
-			coretest.Refused(t, err, fault.AliasTaken, "taken")
+			coretest.Refused(t, err, fault.AliasTaken, alias)
 		}
 	}
 	coretest.Refused(t, expect.ErrorOf(app.Links.Get(ctx, app.Admin, deleted.Key)), fault.NotFound, "no such link")
