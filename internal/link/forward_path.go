@@ -138,6 +138,9 @@ func cutPath(address string) (path, tail string) {
 // countDotSegments counts the segments that could be read as . or .. in what follows an origin: in the path, and in
 // a fragment that is an application's path.
 func countDotSegments(address string) int {
+	if !strings.Contains(address, ".") && !strings.Contains(address, "%") {
+		return 0
+	}
 	path, tail := cutPath(address)
 	_, fragment, _ := strings.Cut(tail, "#")
 	route, _ := cutPath(fragment)
