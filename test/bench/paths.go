@@ -47,8 +47,9 @@ func (b *bench) paths(ctx context.Context) (err error) {
 }
 
 func (b *bench) forwardedPaths(ctx context.Context) error {
+	// wrk shares the cores, and pays for each distinct line. So plain visits differ as much, in a query that is dropped.
 	plain, err := b.writeTraffic("plain", b.scaled(2_000_000), func(line int) (path, location string) {
-		return fmt.Sprint("/plain", line%pathLinks), destination(line % pathLinks)
+		return fmt.Sprint("/plain", line%pathLinks, "?pages=ABC-", line), destination(line % pathLinks)
 	})
 	if err != nil {
 		return err
