@@ -16,7 +16,7 @@ func TestAUserWhoWaitsForAnAddressIsClaimedOnceAtEachProvider(t *testing.T) {
 		identity := account.Identity{Provider: provider, Subject: subject}
 		return expect.Value(c.Accounts.IdentifyWithAddress(ctx, identity, subject, address, account.DoorAPI)).User.Name
 	}
-	const address = "kim@example.com"
+	const address = "ops@example.com"
 	expect.Equal(t, "before the user is made", comesAs(account.SSO, "early", address), "early (sso)")
 	waiting := expect.Value(c.Accounts.EnsureUserByAddress(ctx, c.Admin, address))
 	expect.Equal(t, "made again", expect.Value(c.Accounts.EnsureUserByAddress(ctx, c.Admin, address)).ID, waiting.ID)
@@ -24,7 +24,7 @@ func TestAUserWhoWaitsForAnAddressIsClaimedOnceAtEachProvider(t *testing.T) {
 	expect.Equal(t, "someone who has a user", comesAs(account.SSO, "early", address), "early (sso)")
 	expect.Equal(t, "no verified address", comesAs(account.SSO, "unverified", ""), "unverified (sso)")
 	expect.Equal(t, "the Kelvin sign", comesAs(account.SSO, "kelvin", "\u212aim@example.com"), "kelvin (sso)")
-	expect.Equal(t, "by single sign-on", comesAs(account.SSO, "first", "Kim@Example.com"), address)
+	expect.Equal(t, "by single sign-on", comesAs(account.SSO, "first", "Ops@Example.com"), address)
 	expect.Equal(t, "by Slack", comesAs(account.Slack, "T1:U1", address), address)
 	expect.Equal(t, "a later holder of the address", comesAs(account.SSO, "second", address), "second (sso)")
 

@@ -39,7 +39,7 @@ func TestAskingAgainMakesOneDigest(t *testing.T) {
 	)
 	for i, tag := range []string{"Été 🎉", "été 🎉", "ÉTÉ 🎉", "Été 🎉"} {
 		group.Go(func() {
-			_, outcome, err := nodes[i%2].Subscribe(t.Context(), core.Admin, digestOf("ada", "ada", tag))
+			_, outcome, err := nodes[i%2].Subscribe(t.Context(), core.Admin, digestOf("ops", "ops", tag))
 			if err != nil {
 				t.Error(err)
 			} else if outcome == digest.Made {
@@ -50,7 +50,7 @@ func TestAskingAgainMakesOneDigest(t *testing.T) {
 	group.Wait()
 	expect.Equal(t, "digests made", made.Load(), 1)
 
-	friday := digestOf("ada", "ada", "été 🎉")
+	friday := digestOf("ops", "ops", "été 🎉")
 	friday.Day = 5
 	_, outcome, err := nodes[0].Subscribe(t.Context(), core.Admin, friday)
 	expect.NoError(t, err)
@@ -67,16 +67,16 @@ func TestDigestsAreBounded(t *testing.T) {
 		return err
 	}
 	for i := range digest.MaxEach {
-		expect.NoError(t, subscribe("ada", "channel", fmt.Sprint(i)))
+		expect.NoError(t, subscribe("ops", "channel", fmt.Sprint(i)))
 	}
-	expect.NoError(t, subscribe("ada", "channel", "0"))
-	coretest.Refused(t, subscribe("ada", "ada", ""), fault.InvalidInput, "You have 20 digests")
-	coretest.Refused(t, subscribe("bob", "channel", ""), fault.InvalidInput, "that many go there")
+	expect.NoError(t, subscribe("ops", "channel", "0"))
+	coretest.Refused(t, subscribe("ops", "ops", ""), fault.InvalidInput, "You have 20 digests")
+	coretest.Refused(t, subscribe("dev", "channel", ""), fault.InvalidInput, "that many go there")
 }
 
 func TestAfterDowntimeOneNodeClaimsOneIssue(t *testing.T) {
 	core, nodes := startNodes(t)
-	_, _, err := nodes[0].Subscribe(t.Context(), core.Admin, digestOf("ada", "ada", ""))
+	_, _, err := nodes[0].Subscribe(t.Context(), core.Admin, digestOf("ops", "ops", ""))
 	expect.NoError(t, err)
 	core.Clock.Set(timeIn("UTC", "Mon 2031-01-20 08:59 +00"))
 	expect.Equal(t, "due early", len(expect.Value(nodes[0].Due(t.Context(), 10))), 0)
@@ -107,12 +107,12 @@ func TestWhoMayStopADigest(t *testing.T) {
 	core, nodes := startNodes(t)
 	editor := core.NewActor("editor", account.Editor)
 	for name, asker := range map[string]digest.Asker{
-		"its maker": {Address: "ada"}, "a guest there": {Address: "guest", Place: "channel"},
+		"its maker": {Address: "ops"}, "a guest there": {Address: "guest", Place: "channel"},
 		"an admin": {Actor: core.Admin},
 	} {
-		d, _, err := nodes[0].Subscribe(t.Context(), editor, digestOf("ada", "channel", ""))
+		d, _, err := nodes[0].Subscribe(t.Context(), editor, digestOf("ops", "channel", ""))
 		expect.NoError(t, err)
-		_, err = nodes[1].Stop(t.Context(), digest.Asker{Actor: editor, Address: "bob", Place: "elsewhere"}, d.ID)
+		_, err = nodes[1].Stop(t.Context(), digest.Asker{Actor: editor, Address: "dev", Place: "elsewhere"}, d.ID)
 		coretest.Refused(t, err, fault.NotFound, "not yours")
 		expect.Value(nodes[1].Stop(t.Context(), asker, d.ID))
 		_, won, err := nodes[0].Update(t.Context(), d)

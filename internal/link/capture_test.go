@@ -16,20 +16,20 @@ import (
 func TestNobodyCapturesPathsOfALinkThatTheyMayNotEdit(t *testing.T) {
 	t.Parallel()
 	core, ctx := coretest.Start(t), t.Context()
-	alice, bob := core.NewActor("alice", account.Member), core.NewActor("bob", account.Member)
-	core.Import(bob, codeRecord("wiki/Team", true))
+	ops, dev := core.NewActor("ops", account.Member), core.NewActor("dev", account.Member)
+	core.Import(dev, codeRecord("wiki/Team", true))
 	secret := forwardingAlias("wiki")
 	secret.URL = coretest.Secret
-	core.Create(alice, secret)
-	core.Create(alice, plainAlias("plain"))
-	core.Import(alice, codeRecord("Exact", true))
-	core.Import(alice, golinkRecord("on-call"))
-	expect.Value(core.Links.Archive(ctx, alice, core.Create(alice, forwardingAlias("old")).Key))
+	core.Create(ops, secret)
+	core.Create(ops, plainAlias("plain"))
+	core.Import(ops, codeRecord("Exact", true))
+	core.Import(ops, golinkRecord("on-call"))
+	expect.Value(core.Links.Archive(ctx, ops, core.Create(ops, forwardingAlias("old")).Key))
 
 	for _, alias := range []string{"wiki/x", "WIKI/x/y", "ｗiki/x", "exact/x", "OnCall/x", "old/x", "wiki/team/x"} {
-		err := core.CreateErr(bob, plainAlias(alias))
+		err := core.CreateErr(dev, plainAlias(alias))
 		coretest.Refused(t, err, fault.AliasTaken, "somebody else's link")
-		if err != nil && (strings.Contains(err.Error(), "alice") || strings.Contains(err.Error(), "secret")) {
+		if err != nil && (strings.Contains(err.Error(), "ops") || strings.Contains(err.Error(), "secret")) {
 			t.Errorf("the refusal tells of a private link: %v", err)
 		}
 	}
@@ -41,28 +41,28 @@ func TestNobodyCapturesPathsOfALinkThatTheyMayNotEdit(t *testing.T) {
 		codeRecord("wiki/Team/x", false), codeRecord("wiki/Team", true),
 	}
 	for _, records := range [][]link.Record{refused, allowed} {
-		dryRun := expect.Value(core.Links.CheckImport(ctx, bob, records))
-		for _, result := range append(dryRun, expect.Value(core.Links.Import(ctx, bob, records))...) {
+		dryRun := expect.Value(core.Links.CheckImport(ctx, dev, records))
+		for _, result := range append(dryRun, expect.Value(core.Links.Import(ctx, dev, records))...) {
 			expect.Equal(t, "refused", fault.Is(result.Err, fault.AliasTaken), len(records) == len(refused))
 			expect.Equal(t, "has a link", result.Link != nil, len(records) == len(allowed))
 		}
 	}
-	expect.NoError(t, core.CreateErr(alice, plainAlias("wiki/x")))
-	expect.NoError(t, core.CreateErr(core.NewActor("eve", account.Editor), plainAlias("wiki/y")))
+	expect.NoError(t, core.CreateErr(ops, plainAlias("wiki/x")))
+	expect.NoError(t, core.CreateErr(core.NewActor("editor", account.Editor), plainAlias("wiki/y")))
 }
 
 func TestSharingDecidesWhoMayAddBeneathALink(t *testing.T) {
 	t.Parallel()
 	core := coretest.Start(t)
-	alice, bob := core.NewActor("alice", account.Member), core.NewActor("bob", account.Member)
+	ops, dev := core.NewActor("ops", account.Member), core.NewActor("dev", account.Member)
 	for alias, level := range map[string]sharing.Level{"view": sharing.TeamView, "edit": sharing.TeamEdit} {
 		draft := forwardingAlias(alias)
 		draft.Sharing = &level
-		core.Create(alice, draft)
+		core.Create(ops, draft)
 	}
-	coretest.Refused(t, core.CreateErr(bob, plainAlias("view/x")), fault.AliasTaken, "alice")
-	core.Create(bob, forwardingAlias("edit/bob"))
-	coretest.Refused(t, core.CreateErr(alice, plainAlias("edit/bob/x")), fault.AliasTaken, "somebody else's link")
+	coretest.Refused(t, core.CreateErr(dev, plainAlias("view/x")), fault.AliasTaken, "ops")
+	core.Create(dev, forwardingAlias("edit/dev"))
+	coretest.Refused(t, core.CreateErr(ops, plainAlias("edit/dev/x")), fault.AliasTaken, "somebody else's link")
 }
 
 func TestAColleagueCannotAddBeneathAProtectedLink(t *testing.T) {
@@ -82,21 +82,21 @@ func TestAColleagueCannotAddBeneathAProtectedLink(t *testing.T) {
 func TestAnEarlierLinkCannotStartToForwardBeneathAnothersLink(t *testing.T) {
 	t.Parallel()
 	core, ctx := coretest.Start(t), t.Context()
-	alice, bob := core.NewActor("alice", account.Member), core.NewActor("bob", account.Member)
-	plain, forwarding := core.Create(bob, plainAlias("wiki/a")).Key, core.Create(bob, forwardingAlias("wiki/b")).Key
-	core.Create(alice, forwardingAlias("wiki"))
+	ops, dev := core.NewActor("ops", account.Member), core.NewActor("dev", account.Member)
+	plain, forwarding := core.Create(dev, plainAlias("wiki/a")).Key, core.Create(dev, forwardingAlias("wiki/b")).Key
+	core.Create(ops, forwardingAlias("wiki"))
 	forward := link.Patch{Values: forwardingAlias(""), Fields: []link.Field{link.FieldForwardPath}}
-	_, err := core.Links.Update(ctx, bob, plain, forward)
+	_, err := core.Links.Update(ctx, dev, plain, forward)
 	coretest.Refused(t, err, fault.AliasTaken, "take visits")
 	wantCodes(t, core, "", map[string]string{"wiki/a": "wiki/a", "wiki/a/x": "wiki", "wiki/b/x": "wiki/b"})
 
 	// A form sends the option again with every edit.
-	expect.Value(core.Links.Update(ctx, bob, forwarding, forward))
+	expect.Value(core.Links.Update(ctx, dev, forwarding, forward))
 	expect.Value(core.Links.Update(ctx, core.Admin, plain, forward))
 	wantCodes(t, core, "", map[string]string{"wiki/a/x": "wiki/a"})
 
-	expect.NoError(t, core.Links.Delete(ctx, bob, plain))
+	expect.NoError(t, core.Links.Delete(ctx, dev, plain))
 	reclaim := forwardingAlias("wiki/a")
 	reclaim.ReclaimAlias = true
-	coretest.Refused(t, core.CreateErr(bob, reclaim), fault.AliasTaken, "take visits")
+	coretest.Refused(t, core.CreateErr(dev, reclaim), fault.AliasTaken, "take visits")
 }

@@ -125,7 +125,7 @@ func TestPathsAreForwardedOnEveryDomain(t *testing.T) {
 	wantCodes(t, core, "", map[string]string{"jira/ABC-1": ""})
 
 	draft.Alias = "oldwiki/mine"
-	coretest.Refused(t, core.CreateErr(core.NewActor("bob", account.Member), draft), fault.AliasTaken, "take visits")
+	coretest.Refused(t, core.CreateErr(core.NewActor("dev", account.Member), draft), fault.AliasTaken, "take visits")
 }
 
 func TestAForwardingLinkThatIsGoneKeepsItsPaths(t *testing.T) {

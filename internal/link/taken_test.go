@@ -17,7 +17,7 @@ import (
 func TestTakenTellsOnlyWhatTheTeamMayKnow(t *testing.T) {
 	t.Parallel()
 	core, ctx := coretest.Start(t), t.Context()
-	ada, bob := core.NewActor("Ada", account.Member), core.NewActor("Bob", account.Member)
+	ops, dev := core.NewActor("Ops", account.Member), core.NewActor("Dev", account.Member)
 	team, later := new(sharing.TeamView), new(core.Clock.Now().Add(time.Hour))
 	for alias, draft := range map[string]link.Draft{
 		"private": {}, "shared": {Sharing: team}, "archived": {Sharing: team}, "abused": {Sharing: team},
@@ -25,9 +25,9 @@ func TestTakenTellsOnlyWhatTheTeamMayKnow(t *testing.T) {
 		"scheduled": {Sharing: team, ActiveFrom: later},
 	} {
 		draft.URL, draft.Alias = example, alias
-		core.Create(ada, draft)
+		core.Create(ops, draft)
 	}
-	expect.Value(core.Links.Archive(ctx, ada, link.Key{Code: "archived"}))
+	expect.Value(core.Links.Archive(ctx, ops, link.Key{Code: "archived"}))
 	expect.Value(core.Links.TakeDown(ctx, core.Admin, link.Key{Code: "abused"}))
 
 	const leads, protected = `it leads to "https://example.com/"`, "its destination is protected"
@@ -35,9 +35,9 @@ func TestTakenTellsOnlyWhatTheTeamMayKnow(t *testing.T) {
 		"private": leads, "SHARED": leads, "archived": "it is archived", "abused": "an admin took it down",
 		"password": protected, "limited": protected, "scheduled": protected,
 	} {
-		for _, actor := range []account.Actor{ada, bob, core.Admin} {
-			about := " Ada shares it with the team, and " + fact + "."
-			if actor.User.ID == ada.User.ID {
+		for _, actor := range []account.Actor{ops, dev, core.Admin} {
+			about := " Ops shares it with the team, and " + fact + "."
+			if actor.User.ID == ops.User.ID {
 				about = " It is your own link, and " + fact + "."
 			} else if alias == "private" {
 				about = ""
@@ -49,7 +49,7 @@ func TestTakenTellsOnlyWhatTheTeamMayKnow(t *testing.T) {
 	}
 
 	records := []link.Record{{Code: "shared", Draft: link.Draft{URL: example + "mine"}}}
-	coretest.Refused(t, expect.Value(core.Links.Import(ctx, bob, records))[0].Err, fault.AliasTaken, "Ada shares it")
+	coretest.Refused(t, expect.Value(core.Links.Import(ctx, dev, records))[0].Err, fault.AliasTaken, "Ops shares it")
 }
 
 func TestAPublishableKeyLearnsNothingAboutAnAlias(t *testing.T) {

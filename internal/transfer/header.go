@@ -19,12 +19,10 @@ type header struct {
 
 var webURL = regexp.MustCompile(`(?i)^\s*https?://\S`)
 
-// findHeader looks among a file's first lines for the one that names the most
-// known columns, which passes over titles and export details above a table.
-func findHeader(preview []string) (header, error) {
-	var best header
-	bestScore := 0
-	firstURL := slices.IndexFunc(preview, func(line string) bool { return strings.Contains(line, "://") })
+// bestHeader looks among a file's first lines for the one that names a destination and the most known columns, which
+// passes over titles and export details above a table. bestScore counts those columns, and is 0 if there is no such
+// line.
+func bestHeader(preview []string, firstURL int) (best header, bestScore int) {
 	for i, line := range preview {
 		if best.hasRow(line) {
 			break // a better header further down would pass over this row too
@@ -42,6 +40,13 @@ func findHeader(preview []string) (header, error) {
 			}
 		}
 	}
+	return best, bestScore
+}
+
+// findHeader decides from a file's first lines how its table is laid out.
+func findHeader(preview []string) (header, error) {
+	firstURL := slices.IndexFunc(preview, func(line string) bool { return strings.Contains(line, "://") })
+	best, bestScore := bestHeader(preview, firstURL)
 	above, found := headerAboveURLs(preview, firstURL)
 	// A single word such as "Links" may be a title above a table, or stand within a bare list.
 	isOneWord := bestScore > 0 && len(best.columns.names) == 1

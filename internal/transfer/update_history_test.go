@@ -16,21 +16,21 @@ import (
 func TestUpdateKeepsLaterEdits(t *testing.T) {
 	t.Parallel()
 	app := coretest.Start(t)
-	ada, bob := app.NewActor("ada", account.Member), app.NewActor("bob", account.Member)
+	ops, dev := app.NewActor("ops", account.Member), app.NewActor("dev", account.Member)
 	keys := map[string]link.Key{}
 	for _, alias := range []string{"merged", "clash", "archived"} {
-		keys[alias] = app.Create(ada, link.Draft{URL: coretest.Example, Alias: alias, Sharing: new(sharing.TeamEdit)}).Key
+		keys[alias] = app.Create(ops, link.Draft{URL: coretest.Example, Alias: alias, Sharing: new(sharing.TeamEdit)}).Key
 	}
-	rows := exportTable(t, app, ada, link.Filter{})
+	rows := exportTable(t, app, ops, link.Filter{})
 	for _, alias := range []string{"merged", "clash"} {
-		expect.Value(app.Links.Update(t.Context(), bob, keys[alias], link.PatchOf(link.Draft{Title: "Bob's"})))
+		expect.Value(app.Links.Update(t.Context(), dev, keys[alias], link.PatchOf(link.Draft{Title: "Dev's"})))
 	}
 	expect.Value(app.Links.Archive(t.Context(), app.Admin, keys["archived"]))
 	rows.set("merged", "url", coretest.Example+"second")
-	rows.set("clash", "title", "Ada's")
-	report := update(t, app, ada, rows.save(','), transfer.ImportOptions{})
+	rows.set("clash", "title", "Ops's")
+	report := update(t, app, ops, rows.save(','), transfer.ImportOptions{})
 	wantUpdated(t, report, 1, 0, 1, 1)
-	wantSaid(t, report, `line 2: "bob" changed the title on`)
+	wantSaid(t, report, `line 2: "dev" changed the title on`)
 	wantSaid(t, report, "and the row changes it too")
 	merged := find(t, app, "merged", "")
 	expect.Equal(t, "merged", merged.URL+merged.Title, coretest.Example+"secondBob's")
@@ -38,9 +38,9 @@ func TestUpdateKeepsLaterEdits(t *testing.T) {
 
 	rows.set("merged", "url", coretest.Example+"third")
 	rows.set("clash", "version", "")
-	wantUpdated(t, update(t, app, ada, rows.save(','), transfer.ImportOptions{}), 2, 0, 1, 0)
+	wantUpdated(t, update(t, app, ops, rows.save(','), transfer.ImportOptions{}), 2, 0, 1, 0)
 	rows.set("merged", "url", coretest.Example)
-	wantUpdated(t, update(t, app, ada, rows.save(','), transfer.ImportOptions{}), 0, 0, 3, 0)
+	wantUpdated(t, update(t, app, ops, rows.save(','), transfer.ImportOptions{}), 0, 0, 3, 0)
 }
 
 func TestAnUntouchedExportChangesNothingInAnyFormat(t *testing.T) {

@@ -80,22 +80,22 @@ func at(text string) *time.Time { return new(expect.Value(time.Parse(time.RFC333
 func TestUpdateEditsWhatWasCorrected(t *testing.T) {
 	t.Parallel()
 	app := coretest.Start(t)
-	ada := app.NewActor("ada", account.Member)
+	ops := app.NewActor("ops", account.Member)
 	draft := link.Draft{URL: coretest.Example, Title: "Old", Tags: []string{"a"}, ExpiresAt: at("2090-01-01T00:00:00Z")}
 	for _, code := range []string{"one", "two", "three", "four"} {
-		app.Import(ada, link.Record{Draft: draft, Code: code, Clicks: 7})
+		app.Import(ops, link.Record{Draft: draft, Code: code, Clicks: 7})
 	}
-	rows := exportTable(t, app, ada, link.Filter{})
+	rows := exportTable(t, app, ops, link.Filter{})
 	rows.set("one", "url", coretest.Example+"new", "title", "", "tags", "b, c", "expiresAt", "", "clicks", "0")
 	rows.set("two", "status", "archived", "maxClicks", "50", "forwardQuery", "TRUE")
 	rows.set("three", "url", "javascript:alert(1)", "title", "Lost with its row")
 	file := rows.save(',') + ",https://example.com/five,,five\n"
 
-	plain := importAs(t, app, ada, file, transfer.ImportOptions{DryRun: true})
+	plain := importAs(t, app, ops, file, transfer.ImportOptions{DryRun: true})
 	expect.Equal(t, "rows that differ", plain.Differing, 2)
 	expect.Equal(t, "points to the flag", strings.Contains(fmt.Sprint(plain.Summary()), "--update"), true)
 
-	report := update(t, app, ada, file, transfer.ImportOptions{})
+	report := update(t, app, ops, file, transfer.ImportOptions{})
 	wantUpdated(t, report, 2, 1, 1, 1)
 	one := find(t, app, "one", "")
 	expect.Equal(t, "change", report.Changes[0].String(), "line 2: "+one.ShortURL+`
@@ -107,10 +107,10 @@ func TestUpdateEditsWhatWasCorrected(t *testing.T) {
 	expect.Equal(t, "title of the refused row", find(t, app, "three", "").Title, "Old")
 	two := find(t, app, "two", "")
 	expect.Equal(t, "two", fmt.Sprint(two.Status, two.MaxClicks, two.ForwardQuery), "ARCHIVED50 true")
-	history := expect.Value(app.Links.History(t.Context(), ada, []*link.Link{one}, 10))[0]
+	history := expect.Value(app.Links.History(t.Context(), ops, []*link.Link{one}, 10))[0]
 	expect.Equal(t, "history", fmt.Sprint(len(history), history[0].Door, history[0].User.Name), "2importada")
 
-	wantUpdated(t, update(t, app, ada, "code;status\ntwo;active\nnone;active\n", transfer.ImportOptions{}), 1, 0, 0, 1)
+	wantUpdated(t, update(t, app, ops, "code;status\ntwo;active\nnone;active\n", transfer.ImportOptions{}), 1, 0, 0, 1)
 	two = find(t, app, "two", "")
 	expect.Equal(t, "restored", fmt.Sprint(two.Status, two.Title, two.MaxClicks), "ACTIVEOld50")
 }
@@ -163,25 +163,25 @@ func TestUpdateIgnoresWhatASpreadsheetDid(t *testing.T) {
 func TestEmptyCellsExposeNothing(t *testing.T) {
 	t.Parallel()
 	app := coretest.Start(t)
-	ada := app.NewActor("ada", account.Member)
-	before := app.Create(ada, link.Draft{
+	ops := app.NewActor("ops", account.Member)
+	before := app.Create(ops, link.Draft{
 		URL: coretest.Secret, Alias: "locked", Password: "open sesame", Sharing: new(sharing.TeamView),
 		Switches: link.Switches{SignInRequired: true}, Rules: []link.Rule{{System: "iOS", URL: coretest.Secret + "ios"}},
 	})
-	rows := exportTable(t, app, ada, link.Filter{})
+	rows := exportTable(t, app, ops, link.Filter{})
 	rows.set("locked", "url", "", "hasPassword", "false", "sharing", "", "rules", "", "owner", "", "signInRequired", "")
 	report := update(t, app, app.Admin, rows.save(','), transfer.ImportOptions{})
 	wantUpdated(t, report, 0, 0, 1, 0)
 	expect.Equal(t, "notes", len(report.Problems), 5)
 
-	wantUpdated(t, update(t, app, ada, "alias,password\nlocked,\n", transfer.ImportOptions{}), 0, 0, 1, 0)
-	wantUpdated(t, update(t, app, ada, "alias,password\nLOCKED,open sesame\n", transfer.ImportOptions{}), 0, 0, 1, 0)
+	wantUpdated(t, update(t, app, ops, "alias,password\nlocked,\n", transfer.ImportOptions{}), 0, 0, 1, 0)
+	wantUpdated(t, update(t, app, ops, "alias,password\nLOCKED,open sesame\n", transfer.ImportOptions{}), 0, 0, 1, 0)
 	expect.Equal(t, "version", find(t, app, "locked", "").Version, before.Version)
-	report = update(t, app, ada, "alias,password\nlocked,another\n", transfer.ImportOptions{})
+	report = update(t, app, ops, "alias,password\nlocked,another\n", transfer.ImportOptions{})
 	expect.Equal(t, "new password", fmt.Sprint(report.Changes[0].Fields), "[{Password set changed}]")
 
 	const cleared = "alias,password,rules,sharing,sign in required\nlocked,none,none,private,no\n"
-	wantUpdated(t, update(t, app, ada, cleared, transfer.ImportOptions{}), 1, 0, 0, 0)
+	wantUpdated(t, update(t, app, ops, cleared, transfer.ImportOptions{}), 1, 0, 0, 0)
 	if diff := cmp.Diff(find(t, app, "locked", "").Settings, link.Settings{URL: coretest.Secret}); diff != "" {
 		t.Error(diff)
 	}
@@ -190,25 +190,25 @@ func TestEmptyCellsExposeNothing(t *testing.T) {
 func TestUpdateKeepsToAColleaguesRights(t *testing.T) {
 	t.Parallel()
 	app := coretest.Start(t)
-	ada, bob := app.NewActor("ada", account.Member), app.NewActor("bob", account.Member)
-	app.Create(ada, link.Draft{URL: coretest.Secret, Alias: "hidden", MaxClicks: new(5), Sharing: new(sharing.TeamEdit)})
-	app.Create(ada, link.Draft{URL: coretest.Example, Alias: "viewed", Sharing: new(sharing.TeamView)})
-	app.Create(ada, link.Draft{URL: coretest.Secret, Alias: "private"})
-	rows := exportTable(t, app, bob, link.Filter{Team: true})
-	report := update(t, app, bob, rows.save(','), transfer.ImportOptions{})
+	ops, dev := app.NewActor("ops", account.Member), app.NewActor("dev", account.Member)
+	app.Create(ops, link.Draft{URL: coretest.Secret, Alias: "hidden", MaxClicks: new(5), Sharing: new(sharing.TeamEdit)})
+	app.Create(ops, link.Draft{URL: coretest.Example, Alias: "viewed", Sharing: new(sharing.TeamView)})
+	app.Create(ops, link.Draft{URL: coretest.Secret, Alias: "private"})
+	rows := exportTable(t, app, dev, link.Filter{Team: true})
+	report := update(t, app, dev, rows.save(','), transfer.ImportOptions{})
 	wantUpdated(t, report, 0, 0, 2, 0)
 	expect.Equal(t, "problems", len(report.Problems), 0)
 
-	rows.set("hidden", "title", "Bob's", "owner", "bob")
-	rows.set("viewed", "title", "Bob's")
-	report = update(t, app, bob, rows.save(',')+",https://example.com/,,private\n", transfer.ImportOptions{})
+	rows.set("hidden", "title", "Dev's", "owner", "dev")
+	rows.set("viewed", "title", "Dev's")
+	report = update(t, app, dev, rows.save(',')+",https://example.com/,,private\n", transfer.ImportOptions{})
 	wantUpdated(t, report, 1, 0, 0, 2)
 	expect.Equal(t, "leak", strings.Contains(fmt.Sprint(report), coretest.Secret), false)
 	hidden := find(t, app, "hidden", "")
-	expect.Equal(t, "hidden", hidden.URL+hidden.Title+hidden.Owner.Name, coretest.Secret+"Bob'sada")
+	expect.Equal(t, "hidden", hidden.URL+hidden.Title+hidden.Owner.Name, coretest.Secret+"Dev'sops")
 
-	right := update(t, app, bob, "alias,url\nhidden,"+coretest.Secret+"\n", transfer.ImportOptions{})
-	wrong := update(t, app, bob, "alias,url\nhidden,"+coretest.Example+"\n", transfer.ImportOptions{})
+	right := update(t, app, dev, "alias,url\nhidden,"+coretest.Secret+"\n", transfer.ImportOptions{})
+	wrong := update(t, app, dev, "alias,url\nhidden,"+coretest.Example+"\n", transfer.ImportOptions{})
 	wantUpdated(t, right, 0, 0, 0, 1)
 	expect.Equal(t, "the answer to a right guess", fmt.Sprint(right), fmt.Sprint(wrong))
 
@@ -216,7 +216,7 @@ func TestUpdateKeepsToAColleaguesRights(t *testing.T) {
 	report = update(t, app, app.Admin, rows.save(','), transfer.ImportOptions{})
 	wantUpdated(t, report, 1, 0, 0, 1)
 	wantSaid(t, report, `There is no user named "bbo"`)
-	expect.Equal(t, "owner", find(t, app, "hidden", "").Owner.Name, "bob")
+	expect.Equal(t, "owner", find(t, app, "hidden", "").Owner.Name, "dev")
 }
 
 func TestUpdateOfALinkThatIsUnclear(t *testing.T) {

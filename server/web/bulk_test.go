@@ -57,7 +57,7 @@ func TestEachActionChangesTheSelectedRowsAlone(t *testing.T) {
 	t.Parallel()
 	app := harness.Start(t)
 	createTagged(app, "red", 3)
-	ada := app.NewActor("Ada", account.Member).User
+	ops := app.NewActor("Ops", account.Member).User
 	b := signedIn(t, app, app.AdminKey)
 	b.setZone("Asia/Tokyo")
 	list := b.get("/-/?tag=red&order=OLDEST")
@@ -80,7 +80,7 @@ func TestEachActionChangesTheSelectedRowsAlone(t *testing.T) {
 	expect.Equal(t, "sharing", do("share", "sharing of 2 links.", "sharing", "TEAM_EDIT").Sharing, sharing.TeamEdit)
 	expect.Equal(t, "archived", do("archive", "Archived 2 links.").Status, link.Archived)
 	expect.Equal(t, "restored", do("restore", "Restored 2 links.").Status, link.Active)
-	expect.Equal(t, "owner", do("give", "Gave 2 links to Ada.", "ownerId", fmt.Sprint(ada.ID)).Owner.ID, ada.ID)
+	expect.Equal(t, "owner", do("give", "Gave 2 links to Ops.", "ownerId", fmt.Sprint(ops.ID)).Owner.ID, ops.ID)
 	left := list.ask("delete", "red0", "red1").want(http.StatusOK, "Delete 2 links?").agree().follow()
 	expect.Equal(t, "left", left.want(http.StatusOK, "Deleted 2 links.").codes(), "red2")
 	expect.Equal(t, "the other row", find(t, app, "red2").Version, untouched.Version)

@@ -130,7 +130,7 @@ func TestReportsOnATagAnOwnerAndADomain(t *testing.T) {
 	member.get(fmt.Sprint("/-/statistics?owner=", app.Admin.User.ID)).want(http.StatusForbidden, "editors and admins")
 	lateID := link.Key{DomainID: domain.IDOf("s.example.org"), Code: "late"}.ID()
 	member.get("/-/links/"+lateID+"/csv/series").want(http.StatusNotFound, "no such link")
-	admin.get("/-/statistics?owner=ada").want(http.StatusUnprocessableEntity, "not the ID of a user")
+	admin.get("/-/statistics?owner=ops").want(http.StatusUnprocessableEntity, "not the ID of a user")
 	admin.get("/-/statistics?domain=none.example").want(http.StatusUnprocessableEntity, "not a short domain")
 	admin.get("/-/statistics/csv/passwords").want(http.StatusNotFound)
 	admin.get("/-/statistics/csv/series?from=soon").want(http.StatusUnprocessableEntity, "Choose a first day")
