@@ -33,7 +33,7 @@ func TestUpdateKeepsLaterEdits(t *testing.T) {
 	wantSaid(t, report, `line 2: "dev" changed the title on`)
 	wantSaid(t, report, "and the row changes it too")
 	merged := find(t, app, "merged", "")
-	expect.Equal(t, "merged", merged.URL+merged.Title, coretest.Example+"secondBob's")
+	expect.Equal(t, "merged", merged.URL+merged.Title, coretest.Example+"secondDev's")
 	expect.Equal(t, "archived", find(t, app, "archived", "").IsArchived(), true)
 
 	rows.set("merged", "url", coretest.Example+"third")

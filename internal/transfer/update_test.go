@@ -108,7 +108,7 @@ func TestUpdateEditsWhatWasCorrected(t *testing.T) {
 	two := find(t, app, "two", "")
 	expect.Equal(t, "two", fmt.Sprint(two.Status, two.MaxClicks, two.ForwardQuery), "ARCHIVED50 true")
 	history := expect.Value(app.Links.History(t.Context(), ops, []*link.Link{one}, 10))[0]
-	expect.Equal(t, "history", fmt.Sprint(len(history), history[0].Door, history[0].User.Name), "2importada")
+	expect.Equal(t, "history", fmt.Sprint(len(history), history[0].Door, history[0].User.Name), "2importops")
 
 	wantUpdated(t, update(t, app, ops, "code;status\ntwo;active\nnone;active\n", transfer.ImportOptions{}), 1, 0, 0, 1)
 	two = find(t, app, "two", "")
