@@ -20,7 +20,7 @@ test("the subgraph composes with one that extends Link", async () => {
     { name: "campaigns", url: "http://campaigns.invalid", typeDefs: parse(campaigns) },
   ]);
   assert.deepEqual(composed.errors?.map(String), undefined);
-  const link = composed.supergraphSdl?.match(/^type Link\n[^]*?^}/m)?.[0] ?? "";
+  const link = composed.supergraphSdl?.match(/^type Link implements Node\n[^]*?^}/m)?.[0] ?? "";
   assert.match(link, /@join__type\(graph: LINKFOLD, key: "id"/);
   assert.match(link, /shortUrl: String! @join__field\(graph: LINKFOLD\)/);
   assert.match(link, /campaign: Campaign @join__field\(graph: CAMPAIGNS\)/);
