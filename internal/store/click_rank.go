@@ -11,7 +11,7 @@ import (
 
 // RankLinks implements click.CounterStore.
 func (s *Store) RankLinks(ctx context.Context, after link.Key, limit int) ([]link.Key, error) {
-	condition, args := s.dialect.after([]string{"code", "domain_id"}, ">", []any{after.Code, after.DomainID})
+	condition, args := keysAfter(after)
 	keys, err := selectRows[link.Key](ctx, s.reader, "click_totals"+s.dialect.useIndex("click_totals_unranked")+
 		" WHERE unranked = 1 AND "+condition+" ORDER BY code, domain_id LIMIT ?", append(args, limit)...)
 	if len(keys) == 0 {

@@ -158,14 +158,12 @@ func (r *scopeReader) sweepMembers(ctx context.Context) error {
 
 // sweep passes the rows of click_totals to visit, and finishes the links of each page before the next.
 func (r *scopeReader) sweep(ctx context.Context, visit func(*scopeRow) error) error {
-	// This is one range of the key. Given the two ranges of the dialect's after, Spider returns the first one twice.
-	const follows = "code >= ? AND (code <> ? OR domain_id + 0 > ?)"
 	visited, visitedArgs := r.visitedCondition()
 	// The zero Key is the last of the rows of all links together, which sort first.
 	var last link.Key
 	for rows := r.limits.pageRows; rows == r.limits.pageRows; {
 		rows = 0
-		args := []any{last.Code, last.Code, last.DomainID}
+		follows, args := keysAfter(last)
 		err := r.eachScopeRow(ctx, func(row *scopeRow) error {
 			rows++
 			last = row.Key

@@ -14,7 +14,7 @@ func (s *Store) Coverage(ctx context.Context) (click.Coverage, error) {
 
 // RowHeads implements click.UpkeepStore and click.CounterStore.
 func (s *Store) RowHeads(ctx context.Context, after link.Key, limit int) ([]click.RowHead, error) {
-	condition, args := s.dialect.after([]string{"code", "domain_id"}, ">", []any{after.Code, after.DomainID})
+	condition, args := keysAfter(after)
 	from := "click_totals WHERE " + condition + " ORDER BY code, domain_id LIMIT ?"
 	return selectRows[click.RowHead](ctx, s.reader, from, append(args, limit)...)
 }

@@ -99,7 +99,7 @@ func keyAt(position string) (key link.Key, err error) {
 
 // linkKeysAfter returns the next keys of both tables, in order.
 func (tx *Tx) linkKeysAfter(ctx context.Context, after link.Key) ([]link.Key, error) {
-	condition, args := tx.store.dialect.after([]string{"code", "domain_id"}, ">", []any{after.Code, after.DomainID})
+	condition, args := keysAfter(after)
 	order := fmt.Sprint(" ORDER BY code, domain_id LIMIT ", linksPerBatch)
 	page := func(table string) string {
 		return "SELECT code, domain_id FROM (SELECT code, domain_id FROM " + table + " WHERE " + condition + order +
@@ -151,7 +151,7 @@ func nestImportedCodes(ctx context.Context, tx *Tx, position string) (string, er
 	if err != nil {
 		return "", err
 	}
-	condition, args := tx.store.dialect.after([]string{"code", "domain_id"}, ">", []any{after.Code, after.DomainID})
+	condition, args := keysAfter(after)
 	page := fmt.Sprint("codes WHERE ", condition, " ORDER BY code, domain_id LIMIT ", codesPerBatch)
 	keys, err := selectRows[link.Key](ctx, tx.conn, page, args...)
 	if err != nil || len(keys) == 0 {

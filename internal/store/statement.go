@@ -52,6 +52,12 @@ func keyConditions(keys []link.Key) iter.Seq2[string, []any] {
 	}
 }
 
+// keysAfter is the condition that a row's key follows another. It is one range of the index. Given the two ranges of
+// the dialect's after, Spider returns rows twice and out of order.
+func keysAfter(key link.Key) (condition string, args []any) {
+	return "code >= ? AND (code <> ? OR domain_id + 0 > ?)", []any{key.Code, key.Code, key.DomainID}
+}
+
 // execByKeys runs a statement that ends in WHERE for exactly keys.
 func (c conn) execByKeys(ctx context.Context, statement string, keys []link.Key) error {
 	for condition, args := range keyConditions(keys) {
