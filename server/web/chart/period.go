@@ -26,7 +26,7 @@ type Days struct{ Label, From, To string }
 // PastPeriods lists the latest week and month that are over. A week starts on Monday.
 func PastPeriods(today time.Time) []Days {
 	const week = 7
-	date := startOfDay(today, 0, time.UTC)
+	date := StartOfDay(today, 0, time.UTC)
 	monday := date.AddDate(0, 0, -(int(date.Weekday())+week-1)%week)
 	firstOfMonth := date.AddDate(0, 0, 1-date.Day())
 	days := func(label string, from, end time.Time) Days {
@@ -39,7 +39,7 @@ func PastPeriods(today time.Time) []Days {
 }
 
 // StartsDay reports whether t is the first moment of a day in its zone.
-func StartsDay(t time.Time) bool { return t.Equal(startOfDay(t, 0, t.Location())) }
+func StartsDay(t time.Time) bool { return t.Equal(StartOfDay(t, 0, t.Location())) }
 
 // ParsePeriod reads the range of a statistics page: the days "from" and "to", both included, or else a named "period".
 // now must be in the viewer's time zone.
@@ -52,9 +52,9 @@ func ParsePeriod(params url.Values, now time.Time) (stats.Query, error) {
 	case "24h":
 		query.Interval = stats.Hour
 	case "7d":
-		query.From = startOfDay(now, -6, now.Location())
+		query.From = StartOfDay(now, -6, now.Location())
 	case "90d":
-		query.From = startOfDay(now, -89, now.Location())
+		query.From = StartOfDay(now, -89, now.Location())
 	case "12m":
 		query.Interval = stats.Month
 	}
@@ -74,9 +74,9 @@ func parseDays(params url.Values, today time.Time, query stats.Query) (stats.Que
 		return query, fault.Invalid("", "Choose a first day, and a last day that is not before it.")
 	}
 	daysChosen := countDays(from, to)
-	query.From = startOfDay(from, 0, today.Location())
+	query.From = StartOfDay(from, 0, today.Location())
 	if daysChosen < daysSoFar {
-		query.To = startOfDay(to, 1, today.Location())
+		query.To = StartOfDay(to, 1, today.Location())
 	}
 	switch daysShown := min(daysChosen, daysSoFar); {
 	case daysChosen <= 3:
@@ -91,12 +91,12 @@ func parseDays(params url.Values, today time.Time, query stats.Query) (stats.Que
 
 // countDays counts the dates from first to last, both included, however many hours each has.
 func countDays(first, last time.Time) int {
-	seconds := startOfDay(last, 1, time.UTC).Unix() - startOfDay(first, 0, time.UTC).Unix()
+	seconds := StartOfDay(last, 1, time.UTC).Unix() - StartOfDay(first, 0, time.UTC).Unix()
 	return int(seconds / (24 * 60 * 60))
 }
 
-// startOfDay is when the day that lies offset days from date begins in zone.
-func startOfDay(date time.Time, offset int, zone *time.Location) time.Time {
+// StartOfDay is when the day that lies offset days from date begins in zone, even where the clocks skip midnight.
+func StartOfDay(date time.Time, offset int, zone *time.Location) time.Time {
 	start := time.Date(date.Year(), date.Month(), date.Day()+offset, 0, 0, 0, 0, zone)
 	// Where the clocks skip midnight, Date may answer with the evening before.
 	if start.Hour() > 12 {
